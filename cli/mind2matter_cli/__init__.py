@@ -1,0 +1,1 @@
+"""The `mind2matter` command."""

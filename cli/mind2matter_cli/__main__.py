@@ -1,0 +1,3 @@
+from mind2matter_cli.main import main
+
+main()

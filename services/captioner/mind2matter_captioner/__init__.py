@@ -1,0 +1,1 @@
+"""From an embedding to a caption, through soft prompts to a frozen language model."""

@@ -1,0 +1,1 @@
+"""From EEG epochs to an embedding and label probabilities."""

@@ -1,0 +1,1 @@
+"""From a layout to Gaussian splats, by score distillation."""

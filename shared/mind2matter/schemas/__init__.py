@@ -1,0 +1,1 @@
+"""Every message that crosses a process boundary, defined once for server, client and docs."""
