@@ -1,0 +1,34 @@
+"""The FastAPI app that each service adds its routes to."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from mind2matter.schemas.base import Message, Problem
+from mind2matter.web.body_limit import BodyLimit
+from mind2matter.web.problems import HANDLERS
+
+
+class ErrorReply(Message):
+    """The body of every reply that is not a success."""
+
+    error: Problem
+
+
+def create_service(title: str) -> FastAPI:
+    """An app that answers `/healthz`, and every failure with an `ErrorReply`."""
+    app = FastAPI(
+        title=title,
+        version=version("mind2matter"),
+        exception_handlers=HANDLERS,
+        responses={"4XX": {"model": ErrorReply}, "5XX": {"model": ErrorReply}},
+        redoc_url=None,
+    )
+    app.add_middleware(BodyLimit)
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        """The process is up."""
+        return {"status": "ok"}
+
+    return app
