@@ -5,6 +5,7 @@ from pydantic import Field, PositiveFloat
 from mind2matter.schemas.base import Message
 
 MAX_OBJECTS = 16
+MAX_CAPTION = 1000  # characters
 
 
 class Box(Message):
@@ -29,3 +30,10 @@ class Layout(Message):
     objects: list[Box] = Field(min_length=1, max_length=MAX_OBJECTS)
     ground: str | None = Field(None, description="A surface under the objects, such as 'grass'.")
     setting: str | None = Field(None, description="Where the scene is, such as 'in a park'.")
+
+
+class LayoutRequest(Message):
+    """A caption to arrange, or one with the user's own layout to check."""
+
+    caption: str = Field(max_length=MAX_CAPTION)
+    layout: Layout | None = None
