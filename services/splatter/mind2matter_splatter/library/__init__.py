@@ -1,0 +1,1 @@
+"""The named objects that the exemplar prior retrieves."""
