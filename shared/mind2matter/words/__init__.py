@@ -1,0 +1,1 @@
+"""What the layout and the library know of English: colours, noun phrases and WordNet."""
