@@ -24,7 +24,7 @@ class Paint(NamedTuple):
     sheets: np.ndarray  # [T, 4] int64: first texel, width, height, and whether it has holes
 
 
-@njit(inline="always")
+@njit(forceinline=True, _nrt=False, error_model="numpy")
 def _texel(
     paint: Paint, face: int, a: float, b: float, c: float
 ) -> tuple[float, float, float, float]:
@@ -50,7 +50,7 @@ def _texel(
     )
 
 
-@njit(inline="always")
+@njit(forceinline=True, _nrt=False, error_model="numpy")
 def _color(
     paint: Paint, face: int, a: float, b: float, c: float
 ) -> tuple[float, float, float, float]:
@@ -66,7 +66,7 @@ def _color(
     )
 
 
-@njit(inline="always")
+@njit(forceinline=True, _nrt=False, error_model="numpy")
 def _barycentric(edges: np.ndarray, face: int, x: float, y: float) -> tuple[float, float, float]:
     a = edges[face, 0, 0] * x + edges[face, 0, 1] * y + edges[face, 0, 2]
     b = edges[face, 1, 0] * x + edges[face, 1, 1] * y + edges[face, 1, 2]
@@ -75,7 +75,7 @@ def _barycentric(edges: np.ndarray, face: int, x: float, y: float) -> tuple[floa
     return a * scale, b * scale, c * scale
 
 
-@njit(inline="always")
+@njit(forceinline=True, _nrt=False, error_model="numpy")
 def _covered(screen: np.ndarray, i: int, j: int, k: int, axis: int, size: int) -> tuple[int, int]:
     """The first pixel centre along `axis` within the corners' span, and one past the last."""
     if min(screen[i, 2], screen[j, 2], screen[k, 2]) <= 0:
@@ -157,7 +157,13 @@ def find_nearest(
     return edges
 
 
-@njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract", "arcp", "reassoc"})
+@njit(
+    nogil=True,
+    cache=True,
+    _nrt=False,
+    error_model="numpy",
+    fastmath={"contract", "arcp", "reassoc"},
+)
 def shade(
     seen: np.ndarray,  # [H s, W s], from `find_nearest`
     edges: np.ndarray,
