@@ -4,15 +4,9 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from mind2matter.schemas.base import Message, Problem
+from mind2matter.rest import ErrorReply
 from mind2matter.web.body_limit import BodyLimit
 from mind2matter.web.problems import HANDLERS
-
-
-class ErrorReply(Message):
-    """The body of every reply that is not a success."""
-
-    error: Problem
 
 
 def create_service(title: str) -> FastAPI:

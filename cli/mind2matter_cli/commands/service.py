@@ -1,0 +1,29 @@
+"""`mind2matter service`."""
+
+import argparse
+
+from mind2matter_cli.configuration import add_setting_flags, configure
+
+PORTS = {"gateway": 8000, "encoder": 8001, "captioner": 8002, "layout": 8003}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", choices=PORTS)
+    add_setting_flags(parser)
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="services ask for no key, so use another only on a private network "
+        "(default: 127.0.0.1)",
+    )
+    parser.add_argument("--port", type=int, help="default: 8000 to 8003, in the order of the names")
+
+
+def run(args: argparse.Namespace) -> None:
+    from mind2matter_cli.launcher.hosting import bind, load_server, url_of
+
+    settings = configure(args)
+    with bind(args.host, PORTS[args.name] if args.port is None else args.port) as listener:
+        server = load_server(args.name, settings)
+        print(f"The {args.name} is at {url_of(listener)}", flush=True)
+        server.run([listener])

@@ -1,0 +1,15 @@
+"""`mind2matter worker`."""
+
+import argparse
+
+from mind2matter_cli.configuration import add_setting_flags, configure
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_setting_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from mind2matter_splatter.worker import Worker
+
+    Worker(configure(args)).work()

@@ -1,0 +1,1 @@
+"""Run the services, Redis and workers on one machine."""
