@@ -43,6 +43,8 @@ class Settings(BaseSettings):
     stable_diffusion: str = "stable-diffusion-v1-5/stable-diffusion-v1-5"
     controlnet: str = "lllyasviel/control_v11f1p_sd15_depth"
 
+    # The names by which the gateway may be reached, which stops DNS rebinding.
+    allowed_hosts: list[str] = ["127.0.0.1", "localhost", "::1"]
     redis_url: str = ""  # empty: `serve` starts a server of its own
     encoder_url: str = "http://127.0.0.1:8001"
     captioner_url: str = "http://127.0.0.1:8002"

@@ -32,6 +32,9 @@ class Splats:
     def take(self, rows: Tensor | slice) -> "Splats":
         return self.map(lambda tensor: tensor[rows])
 
+    def to(self, device: str | torch.device) -> "Splats":
+        return self.map(lambda tensor: tensor.to(device))
+
     @staticmethod
     def join(parts: Sequence["Splats"]) -> "Splats":
         columns = zip(*(part.tensors() for part in parts), strict=True)

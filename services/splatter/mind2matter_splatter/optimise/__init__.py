@@ -1,0 +1,1 @@
+"""Layout-constrained optimisation of Gaussians: each object alone, then the whole scene."""

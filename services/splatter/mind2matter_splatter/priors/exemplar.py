@@ -1,0 +1,114 @@
+"""The exemplar prior: the exact diffusion model of a few library objects' renders.
+
+The best denoiser of a finite set of images is their average, weighted by a softmax of their
+distance to the noisy input. So this is retrieval: it cannot make a shape that the library lacks.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import torch
+from torch import Generator, Tensor
+
+from mind2matter.schemas.scene import Quality
+from mind2matter_splatter.cameras import Cameras
+from mind2matter_splatter.library.solid import Solid
+from mind2matter_splatter.priors.base import Painter, Rates, Recipe, Subject, Views
+
+RULED_OUT = -20.0  # the log weight under which an exemplar is no longer rendered
+
+_WARM = Recipe(
+    steps=80,
+    sizes=(256,),
+    rates=Rates(means=6e-4, quats=0.02, log_scales=0.05, logits=0.1, colors=0.02),
+    views=1,
+    elevations=(-50, 75),
+    splats=8000,
+    budget=10_000,
+    densify_every=40,
+)
+OBJECT_RECIPES: Mapping[Quality, Recipe] = {
+    "draft": _WARM,
+    "standard": replace(_WARM, steps=240, sizes=(320,), splats=18_000, budget=24_000),
+    "fine": replace(_WARM, steps=800, sizes=(512,), splats=45_000, budget=70_000),
+}
+FROM_RANDOM_POINTS = replace(
+    _WARM,
+    steps=900,
+    sizes=(64, 128, 256, 256),
+    rates=Rates(means=8e-3, quats=0.02, log_scales=0.03, logits=0.1, colors=0.03),
+    final_rate=0.05,
+    splats=5000,
+    budget=12_000,
+    densify_every=50,
+    fade=2e-7,
+)
+
+# The objects are finished by now, and a scene's views are too coarse to improve their detail.
+_SCENE = Recipe(
+    steps=16,
+    sizes=(256,),
+    rates=Rates(means=2e-5, quats=1e-3, log_scales=1e-3, logits=5e-3, colors=1e-3),
+    views=1,
+    elevations=(0, 60),
+)
+SCENE_RECIPES: Mapping[Quality, Recipe] = {
+    "draft": _SCENE,
+    "standard": replace(_SCENE, steps=40, sizes=(384,)),
+    "fine": replace(_SCENE, steps=100, sizes=(512,)),
+}
+
+
+def painter(solid: Solid) -> Painter:
+    """Draw a library object as the prior's training images."""
+
+    def paint(cameras: Cameras, background: Tensor) -> Tensor:
+        colors, alphas = map(torch.as_tensor, solid.render(cameras))
+        return torch.addcmul(colors, 1 - alphas[..., None], background)
+
+    return paint
+
+
+class ExemplarPrior:
+    name = "exemplar"
+    retrieves = True
+
+    def __init__(self, recipes: Mapping[Quality, Recipe]) -> None:
+        self.recipes = recipes
+
+    def recipe(self, quality: Quality, *, warm: bool) -> Recipe:
+        return self.recipes[quality] if warm else FROM_RANDOM_POINTS
+
+    def guide(self, subject: Subject) -> "ExemplarGuide":
+        return ExemplarGuide(subject.exemplars)
+
+
+class ExemplarGuide:
+    """Carries the exemplars' weights from step to step, which keeps all views on one object."""
+
+    def __init__(self, exemplars: Sequence[Painter]) -> None:
+        self.exemplars = exemplars
+        self.log_weights = -torch.arange(len(exemplars), dtype=torch.float32)  # better match first
+
+    def encode(self, images: Tensor) -> Tensor:
+        return images
+
+    def denoise(self, latents: Tensor, views: Views, generator: Generator) -> Tensor:
+        alive = (self.log_weights > RULED_OUT).nonzero()[:, 0]
+        renders = [self.exemplars[k](views.cameras, views.background) for k in alive.tolist()]
+        if len(renders) == 1:  # the answer no longer depends on the noise
+            return renders[0].to(latents.device)
+
+        images = torch.stack(renders).cpu()
+        signal, noise = math.cos(views.time * math.pi / 2), math.sin(views.time * math.pi / 2)
+        noisy = signal * latents.cpu() + noise * torch.randn(latents.shape, generator=generator)
+        # Relative to the first exemplar, so that the large common term cancels before rounding.
+        misfit = (noisy - signal * images).square()
+        evidence = -(misfit - misfit[0]).flatten(1).sum(1) / (2 * noise**2)
+        log_weights = (self.log_weights[alive] + evidence).log_softmax(0)
+        self.log_weights[alive] = log_weights
+        return torch.tensordot(log_weights.exp(), images, dims=1).to(latents.device)
+
+    def chosen(self) -> int:
+        return int(self.log_weights.argmax())

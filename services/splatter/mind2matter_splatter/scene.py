@@ -1,0 +1,133 @@
+"""From a layout to a scene's files: the objects, then their places, then the whole."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+import torch
+
+from mind2matter.errors import Mind2MatterError
+from mind2matter.schemas.layout import Box, Layout
+from mind2matter.schemas.scene import Provenance, Quality
+from mind2matter.settings import Settings
+from mind2matter_splatter.ground import lay_ground
+from mind2matter_splatter.library import Library
+from mind2matter_splatter.objects import exemplars_for, make_shape
+from mind2matter_splatter.optimise.part import Part, Shape, fit
+from mind2matter_splatter.optimise.resting import settle
+from mind2matter_splatter.optimise.scene_level import refine_scene
+from mind2matter_splatter.priors import load_object_prior, load_scene_prior
+from mind2matter_splatter.rehearsal import rehearse
+from mind2matter_splatter.scene_files import write_scene
+
+Progress = Callable[[str, float], None]  # the stage and the fraction done; it may raise to cancel
+
+OBJECTS_END, SCENE_END = 0.7, 0.85  # fractions of a build
+
+
+@dataclass(frozen=True)
+class Scene:
+    layout: Layout
+    provenance: Provenance
+    files: dict[str, str]  # what each file is, with its name in the scene's folder
+
+
+@contextmanager
+def _enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except (torch.OutOfMemoryError, MemoryError):
+        raise Mind2MatterError(
+            "out_of_memory",
+            "The worker ran out of memory. Ask for a lower quality or fewer objects, or give "
+            "the worker more memory.",
+        ) from None
+
+
+class SceneBuilder:
+    """Holds the priors and the library, which load once for all of a worker's jobs."""
+
+    @_enough_memory()
+    def __init__(self, settings: Settings) -> None:
+        self.device = settings.device
+        self.library = Library(settings)
+        self.object_prior = load_object_prior(settings)
+        self.scene_prior = load_scene_prior(settings)
+        rehearse([self.object_prior, self.scene_prior], self.device)
+
+    @_enough_memory()
+    def build(
+        self,
+        caption: str,
+        layout: Layout,
+        quality: Quality,
+        seed: int,
+        folder: Path,
+        progress: Progress,
+    ) -> Scene:
+        """Make the scene and write its files into `folder`."""
+
+        def report(stage: str, start: float, end: float, done: float) -> None:
+            progress(stage, start + done * (end - start))
+
+        boxes = layout.objects
+        shapes = self._shapes(boxes, quality, seed, partial(report, "objects", 0, OBJECTS_END))
+        fitted = [fit(box, shapes[box.prompt]) for box in boxes]
+        parts, supports = settle(fitted, boxes)
+        ground = []
+        if layout.ground:
+            ground.append(lay_ground(layout.ground, parts, self.library, quality, seed))
+
+        # One retrieved object already is all that a retrieving prior would draw.
+        whole = len(parts) > 1 or not self.scene_prior.retrieves
+        if whole:
+            refining = partial(report, "scene", OBJECTS_END, SCENE_END)
+            parts = refine_scene(
+                caption, boxes, parts, supports, ground, self.scene_prior, quality, seed, refining
+            )
+
+        progress("files", SCENE_END)
+        files = write_scene(
+            [part.placed() for part in parts], [part.placed() for part in ground], quality, folder
+        )
+        sources = [shape.source for shape in shapes.values() if shape.source]
+        provenance = Provenance(
+            prior=self.object_prior.name,
+            scene_prior=self.scene_prior.name if whole else None,
+            rasteriser="gsplat" if torch.device(self.device).type == "cuda" else "numba",
+            sources=[source for i, source in enumerate(sources) if source not in sources[:i]],
+            quality=quality,
+            seed=seed,
+        )
+        return Scene(_refined(layout, parts), provenance, files)
+
+    def _shapes(
+        self, boxes: Sequence[Box], quality: Quality, seed: int, progress: Callable[[float], None]
+    ) -> dict[str, Shape]:
+        """One shape for each distinct prompt. A missing exemplar fails before any work is done."""
+        prior = self.object_prior
+        matches = {box.prompt: exemplars_for(box.prompt, self.library, prior) for box in boxes}
+        shapes: dict[str, Shape] = {}
+        for prompt, exemplars in matches.items():
+            shapes[prompt] = make_shape(
+                prompt,
+                exemplars,
+                prior,
+                quality,
+                seed,
+                self.device,
+                lambda done: progress((len(shapes) + done) / len(matches)),
+            )
+        return shapes
+
+
+def _refined(layout: Layout, parts: Sequence[Part]) -> Layout:
+    rows = pairwise(accumulate((len(part.splats) for part in parts), initial=0))
+    boxes = [
+        part.refine(box).model_copy(update={"splats": own})
+        for box, part, own in zip(layout.objects, parts, rows, strict=True)
+    ]
+    return layout.model_copy(update={"objects": boxes})

@@ -1,0 +1,28 @@
+"""The files of a finished scene."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mind2matter.schemas.scene import Quality
+from mind2matter_splatter.export.ply import write_ply
+from mind2matter_splatter.export.turntable import write_turntable
+from mind2matter_splatter.splats import Splats
+
+TURNTABLES = {"draft": (256, 48), "standard": (512, 72), "fine": (768, 120)}  # px, frames
+
+
+def write_scene(
+    objects: Sequence[Splats], ground: Sequence[Splats], quality: Quality, folder: Path
+) -> dict[str, str]:
+    """Returns what each file is, with its name in `folder`. The objects' rows come first."""
+    scene = Splats.join([*objects, *ground])
+    files = {"ply": "scene.ply", "turntable": "turntable.mp4", "preview": "preview.png"}
+    write_ply(scene, folder / files["ply"])
+    if len(objects) + len(ground) > 1:
+        for index, splats in enumerate(objects):
+            files[f"object_{index}"] = f"object-{index}.ply"
+            write_ply(splats, folder / files[f"object_{index}"])
+    write_turntable(
+        scene, folder / files["turntable"], folder / files["preview"], *TURNTABLES[quality]
+    )
+    return files
