@@ -1,0 +1,1 @@
+"""EEG input: recordings, epochs, and the one preprocessing that training and serving share."""

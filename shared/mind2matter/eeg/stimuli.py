@@ -1,0 +1,84 @@
+"""The stimulus table: what each event code showed."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from mind2matter.eeg.events import event_code, event_key
+from mind2matter.eeg.tables import read_table
+from mind2matter.errors import InputError
+
+_SYNONYMS = {"code": "event", "eventcode": "event", "marker": "event", "stimfile": "image"}
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """One thing that was shown."""
+
+    label: str
+    caption: str | None = None
+    image: Path | None = None
+    mesh: Path | None = None  # its true shape, for the 3D scores of `evaluate`
+
+
+def read_stimuli(path: Path) -> dict[str, Stimulus]:
+    """Stimuli by event code, from columns event, label and optionally caption, image and mesh.
+
+    Paths are relative to the table.
+    """
+    table = read_table(path, lambda row, _: {"event", "label"} <= set(map(_column, row)))
+    if table is None:
+        raise InputError(
+            "bad_stimuli",
+            f"{path.name} needs a header with the columns event and label (caption, image and "
+            "mesh are optional), and a row for each event code.",
+        )
+    columns = [_column(cell) for cell in table.header]
+    for name in ("event", "label", "caption", "image", "mesh"):
+        if columns.count(name) > 1:
+            raise InputError("bad_stimuli", f"{path.name} has two {name} columns; keep one.")
+
+    stimuli: dict[str, Stimulus] = {}
+    codes: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    for line, cells in table.rows():
+        if cells[0].startswith("#") or [_column(cell) for cell in cells] == columns:
+            continue
+        place = f"{path.name}, line {line}"
+        if any(cells[len(columns) :]):
+            raise InputError(
+                "bad_stimuli",
+                f"{place} has more cells than the header. "
+                f"Put quotes around a caption that holds {table.delimiter!r}.",
+            )
+        row = {name: " ".join(cell.split()) for name, cell in zip(columns, cells, strict=False)}
+        if not row.get("event") or not row.get("label"):
+            raise InputError("bad_stimuli", f"{place} needs both an event and a label.")
+        stimulus = Stimulus(
+            labels.setdefault(row["label"].casefold(), row["label"]),
+            row.get("caption") or None,
+            _file(row.get("image"), path.parent, place),
+            _file(row.get("mesh"), path.parent, place),
+        )
+        code = codes.setdefault(event_key(row["event"]), event_code(row["event"]))
+        if stimuli.setdefault(code, stimulus) != stimulus:
+            raise InputError(
+                "bad_stimuli", f"{place} gives event {code} a second meaning; keep one row for it."
+            )
+    return stimuli
+
+
+def _column(cell: str) -> str:
+    name = re.sub(r"[\W_]", "", cell.casefold())
+    return _SYNONYMS.get(name, name)
+
+
+def _file(cell: str | None, folder: Path, place: str) -> Path | None:
+    if not cell:
+        return None
+    path = folder / cell.replace("\\", "/")
+    if not path.is_file():
+        raise InputError(
+            "bad_stimuli", f"{place} names {cell!r}, but there is no such file beside the table."
+        )
+    return path

@@ -1,0 +1,53 @@
+"""Delimited text as people and spreadsheets save it."""
+
+import csv
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from pathlib import Path
+
+from mind2matter.errors import InputError
+
+DELIMITERS = "\t;,|"  # the comma comes late, because it may be a decimal mark
+LOOK_AHEAD = 200  # rows
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table's text, with its header found."""
+
+    name: str
+    header: list[str]
+    delimiter: str
+    body: str
+    first_line: int  # the line of the file on which `body` starts
+
+    def rows(self, most: int | None = None) -> list[tuple[int, list[str]]]:
+        """Each row that holds anything, with its line in the file."""
+        rows = _rows(self.body, self.delimiter, most)
+        return [(self.first_line + line - 1, cells) for line, cells in rows]
+
+
+def read_table(path: Path, is_header: Callable[[list[str], list[str]], bool]) -> Table | None:
+    """The table under the first row that `is_header(row, next row)`; titles above are skipped."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(
+            "bad_encoding", f"{path.name} is not UTF-8 text. Save it as 'CSV UTF-8'."
+        ) from None
+    try:
+        for delimiter in DELIMITERS:
+            for (line, row), (_, following) in pairwise(_rows(text, delimiter, LOOK_AHEAD)):
+                if is_header(row, following):
+                    return Table(path.name, row, delimiter, text.split("\n", line)[-1], line + 1)
+    except csv.Error as error:
+        raise InputError("bad_table", f"{path.name} is not a table: {error}.") from None
+    return None
+
+
+def _rows(text: str, delimiter: str, most: int | None) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in islice(reader, most))
+    return [(line, cells) for line, cells in rows if any(cells)]
