@@ -1,0 +1,94 @@
+"""A transformers model in this process, decoded with a cached prefix and checked guesses."""
+
+import copy
+import threading
+from collections.abc import Container, Sequence
+from functools import lru_cache
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, DynamicCache
+
+from mind2matter.hub import load_network
+from mind2matter.language_model.interface import LanguageModel, SoftPrompt
+from mind2matter.language_model.vocabulary import SETTING, Chat, Vocabulary
+
+
+class InProcessModel(LanguageModel):
+    """The language model of the `cpu` profile."""
+
+    def __init__(self, name: str, device: str = "cpu") -> None:
+        self.name = name
+        dtype = torch.float32 if device == "cpu" else torch.bfloat16
+        self.network = load_network(AutoModelForCausalLM, name, SETTING, dtype=dtype).to(device)
+        self._vocabulary = Vocabulary(name, self.network.get_input_embeddings().weight)
+        self._read_prefix = lru_cache(maxsize=4)(lambda prefix: read_prefix(self.network, prefix))
+        self._running = threading.Lock()  # passes at once would only share the same cores
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._vocabulary
+
+    def write(self, prompt: SoftPrompt, max_tokens: int, guess: Sequence[int] = ()) -> str:
+        return self._decode(prompt, max_tokens, list(guess), self.vocabulary.line_ends)
+
+    def choose(self, prompt: SoftPrompt, options: Sequence[str]) -> str:
+        left = {(*self.vocabulary.encode(text), self.vocabulary.end): text for text in options}
+        memory, unread, step = self._memory(prompt), prompt.embeddings, 0
+        while len(left) > 1:
+            logits = self._logits(unread, memory, 1)[0]
+            token = max((tokens[step] for tokens in left), key=lambda token: logits[token].item())
+            left = {tokens: text for tokens, text in left.items() if tokens[step] == token}
+            unread, step = self.vocabulary.embed([token]), step + 1
+        return left.popitem()[1]
+
+    def answer(self, chat: Chat, schema: dict[str, Any], max_tokens: int) -> str:
+        opening = self.vocabulary.render([*chat[:-1], "\0"])
+        head, tail = (self.vocabulary.encode(part, template=True) for part in opening.split("\0"))
+        question = self.vocabulary.embed(self.vocabulary.encode(chat[-1]) + tail)
+        return self._decode(
+            SoftPrompt(tuple(head), question), max_tokens, [], {self.vocabulary.end}
+        )
+
+    def _decode(
+        self, prompt: SoftPrompt, max_tokens: int, guess: list[int], ends: Container[int]
+    ) -> str:
+        """Greedy decoding, in which each pass also checks the guess and keeps what it got right.
+
+        A pass costs the time to read the weights, so ten tokens cost little more than one.
+        """
+        memory, unread = self._memory(prompt), prompt.embeddings
+        reply: list[int] = []
+        while len(reply) < max_tokens:
+            guess = guess[: max_tokens - len(reply) - 1]
+            inputs = torch.cat([unread, self.vocabulary.embed(guess)])
+            best = self._logits(inputs, memory, len(guess) + 1).argmax(1).tolist()
+            right = next((i for i, token in enumerate(guess) if token != best[i]), len(guess))
+            for token in best[: right + 1]:
+                if token in ends:
+                    return self.vocabulary.decode(reply)
+                reply.append(token)
+            if wrong := guess[right:]:
+                memory.crop(-len(wrong))
+            guess = wrong[wrong.index(token) + 1 :] if token in wrong else wrong[1:]
+            unread = self.vocabulary.embed([token])
+        raise self.truncated(max_tokens)
+
+    def _memory(self, prompt: SoftPrompt) -> DynamicCache:
+        return copy.deepcopy(self._read_prefix(prompt.prefix))
+
+    @torch.no_grad()
+    def _logits(self, embeddings: torch.Tensor, memory: DynamicCache, last: int) -> torch.Tensor:
+        """Logits [last, tokens] after reading `embeddings`, which join the memory."""
+        inputs = embeddings.to(self.network.device, self.network.dtype)[None]
+        with self._running:
+            output = self.network(inputs_embeds=inputs, cache=memory, logits_to_keep=last)
+        return output.logits[0]
+
+
+@torch.no_grad()
+def read_prefix(network: Any, prefix: Sequence[int]) -> DynamicCache:
+    """The keys and values of the tokens that every prompt starts with."""
+    memory = DynamicCache()
+    network.base_model(torch.tensor([prefix], device=network.device), cache=memory)
+    return memory
