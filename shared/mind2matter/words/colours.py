@@ -31,7 +31,7 @@ _PAINTS = {
     "white": "f5f5f2",
     "silver": "bfc3c9",
     "grey gray": "8a8d91",
-    "black": "26262a",
+    "black": "2f2f34",
 }
 COLOURS: dict[str, Colour] = {
     name: (int(code[:2], 16) / 255, int(code[2:4], 16) / 255, int(code[4:], 16) / 255)

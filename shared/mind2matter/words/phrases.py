@@ -24,6 +24,13 @@ PORTIONS = _words(
 )
 # These never change what kind of thing a noun is, even where a dictionary has the pair.
 PLAIN_ADJECTIVES = _words("big small little large tiny huge old young new tall short wooden")
+# These are not what their last word says. WordNet knows many more.
+IDIOMS = _words(
+    "baseball-bat carousel-horse clothes-horse corn-dog cricket-bat dragon-fly flying-fox "
+    "golf-cart guinea-pig hot-dog jelly-bean jelly-fish paper-airplane paper-plane pine-cone "
+    "prairie-dog red-panda rocking-horse sea-cow sea-cucumber sea-horse sea-lion star-fish "
+    "tea-bag teddy-bear tennis-bat traffic-light water-lily"
+)
 
 # Where the suffix rules of `inflection` go wrong on things that can be seen.
 _SINGULARS = {

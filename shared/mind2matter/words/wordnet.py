@@ -53,9 +53,11 @@ class WordNet:
     def visible_senses(self, noun: str) -> list[Sense]:
         """The things that a noun is likely to mean in a caption, likeliest first."""
         senses = self.senses(noun)
-        usual = [sense for sense in senses[: self.attested(noun)] if sense.kind]
-        things = [sense for sense in senses if sense.kind not in (None, "person")]
-        return usual or things or [sense for sense in senses if sense.kind]
+        visible = [sense for sense in senses if sense.kind and not self._is_material(sense)]
+        if any(sense.kind == "food" for sense in visible):  # a plum, and not its tree
+            visible = [sense for sense in visible if sense.kind != "plant"]
+        usual = [sense for sense in visible if sense in senses[: self.attested(noun)]]
+        return usual or [sense for sense in visible if sense.kind != "person"] or visible
 
     def is_object(self, noun: str) -> bool:
         return bool(self.visible_senses(noun))
@@ -73,6 +75,12 @@ class WordNet:
         senses = self.visible_senses(noun)[:1]
         lineage = (each for sense in senses for _, each in self.ancestors(sense))
         return list(dict.fromkeys(word for each in lineage for word in each.words))
+
+    def _is_material(self, sense: Sense) -> bool:
+        """Oak is filed with the plants both as a tree and as its wood."""
+        return sense.kind == "plant" and any(
+            "plant material" in each.words for _, each in self.ancestors(sense)
+        )
 
     def _read_sense(self, offset: int) -> Sense:
         data = self._files["data.noun"]

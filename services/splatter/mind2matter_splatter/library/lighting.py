@@ -18,7 +18,7 @@ def brightness(normals: np.ndarray) -> np.ndarray:
 
 def lit(solid: Solid) -> Solid:
     """The solid under that light, smooth across gentle edges and sharp at creases."""
-    normals = _unit(solid.area_vectors)
+    normals = unit(solid.area_vectors)
     # Files wind their faces either way, so the side that can be seen is taken as the outside.
     centres = solid.vertices[solid.faces].mean(1)
     normals[solid.exposed_side(centres, normals) < 0] *= -1
@@ -27,10 +27,10 @@ def lit(solid: Solid) -> Solid:
     _, welded = np.unique(grid.astype(np.int64) @ [1, 2**20, 2**40], return_inverse=True)
     corners = welded[solid.faces]
     sums = [np.bincount(corners.ravel(), np.repeat(axis, 3)) for axis in normals.T]
-    smooth = _unit(np.stack(sums, 1).astype(np.float32))[corners]
+    smooth = unit(np.stack(sums, 1).astype(np.float32))[corners]
     gentle = (smooth * normals[:, None]).sum(2, keepdims=True) > CREASE
     return replace(solid, light=brightness(np.where(gentle, smooth, normals[:, None])))
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20)

@@ -15,14 +15,16 @@ MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl", ".off")
 TEXTURE_SIZE = 1024  # finer than any render of a whole object
 MAX_FACES = 2_000_000
 CLAY = (0.8, 0.78, 0.75)  # for a mesh that has no colour
+Z_TO_Y = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
-def load_mesh(path: Path) -> Solid:
+def load_mesh(path: Path, z_up: bool = False) -> Solid:
     """A textured or vertex-coloured mesh keeps its colours; one in flat colours is lit."""
     try:
-        solid = from_scene(trimesh.load_scene(path, process=False)).normalised()
+        solid = from_scene(trimesh.load_scene(path, process=False))
     except Exception as error:  # trimesh's parsers raise whatever a damaged file leads them to
         raise InputError("broken_asset", f"{path} is not a readable mesh: {error}") from error
+    solid = solid.transformed(Z_TO_Y if z_up else np.eye(4)).normalised()
     painted = solid.textures or np.ptp(solid.colors, axis=1).any()
     return solid if painted else lit(solid)
 
