@@ -1,0 +1,1 @@
+"""Simulated EEG of a person who looks at coloured objects."""
