@@ -10,7 +10,7 @@ from mind2matter.captioning import caption_request
 from mind2matter.errors import NotFoundError
 from mind2matter.jobs.queue import JobQueue
 from mind2matter.jobs.store import ResultStore
-from mind2matter.rest import AsyncService, as_body
+from mind2matter.rest import as_body
 from mind2matter.schemas.caption import CaptionReply
 from mind2matter.schemas.decoding import EpochsRequest, ModelInfo
 from mind2matter.schemas.jobs import DecodeReply, GenerateRequest, Job, Order, Readiness
@@ -18,7 +18,7 @@ from mind2matter.schemas.layout import Layout, LayoutRequest
 from mind2matter.settings import DEMO_MODEL, Settings
 from mind2matter.web import create_service
 from mind2matter_gateway.origins import OriginGuard
-from mind2matter_gateway.readiness import check_readiness
+from mind2matter_gateway.readiness import check_readiness, inner_services
 from mind2matter_gateway.submissions import OPENAPI_BODY, encode
 from mind2matter_gateway.verdicts import require_response, warnings_for
 
@@ -26,9 +26,7 @@ from mind2matter_gateway.verdicts import require_response, warnings_for
 def create_app(settings: Settings) -> FastAPI:
     jobs = JobQueue(settings.redis_url)
     store = ResultStore(settings.data_dir)
-    encoder = AsyncService("encoder", settings.encoder_url)
-    captioner = AsyncService("captioner", settings.captioner_url)
-    layout = AsyncService("layout", settings.layout_url)
+    encoder, captioner, layout = inner_services(settings)
 
     app = create_service("Mind2Matter")
     app.add_middleware(OriginGuard, allowed_hosts=settings.allowed_hosts)

@@ -8,8 +8,17 @@ from mind2matter.jobs.queue import JobQueue
 from mind2matter.rest import AsyncService
 from mind2matter.schemas.base import Problem
 from mind2matter.schemas.jobs import Readiness
+from mind2matter.settings import Settings
 
 PROBE_SECONDS = 2
+
+
+def inner_services(settings: Settings) -> tuple[AsyncService, AsyncService, AsyncService]:
+    return (
+        AsyncService("encoder", settings.encoder_url),
+        AsyncService("captioner", settings.captioner_url),
+        AsyncService("layout", settings.layout_url),
+    )
 
 
 async def check_readiness(jobs: JobQueue, services: Sequence[AsyncService]) -> Readiness:

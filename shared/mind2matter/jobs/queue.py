@@ -7,7 +7,7 @@ the job ends), and `attempt` the number of the one attempt that may write. RQ ca
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import rq
@@ -62,6 +62,7 @@ class JobQueue:
         """Record and queue the job in one transaction."""
         with _reaching_redis(), self.redis.pipeline() as transaction:
             record = {"job": job.model_dump_json(), "order": order.model_dump_json(), "attempt": 0}
+            transaction.multi()
             transaction.hset(_key(job.id), mapping=record)
             self.rq.enqueue_call(
                 "mind2matter.job",  # only a name: our workers never import what Redis tells them to
@@ -127,15 +128,16 @@ class JobQueue:
         claim.job.status, claim.job.error, claim.job.files = "failed", problem, None
         self.save(claim)
 
-    def live_workers(self) -> int:
+    def live_workers(self) -> list[str | None]:
+        """The host of each. RQ itself lists a killed worker for minutes."""
         with _reaching_redis():
-            beats = [worker.last_heartbeat for worker in rq.Worker.all(queue=self.rq)]
-        now = datetime.now(UTC)
-        return sum((now - beat).total_seconds() < LEASE_SECONDS for beat in beats if beat)
+            workers = rq.Worker.all(queue=self.rq)
+        since = datetime.now(UTC) - timedelta(seconds=LEASE_SECONDS)
+        return [one.hostname for one in workers if (one.last_heartbeat or since) > since]
 
-    def ping(self) -> None:
+    def ping(self) -> bool:
         with _reaching_redis():
-            self.redis.ping()
+            return self.redis.ping()
 
 
 def _key(job_id: str) -> str:
