@@ -57,6 +57,7 @@ class Design(BaseModel):
     trials: int = Field(240, ge=1, le=2000, description="trials in each run")
     block: int = Field(1, ge=1, description="trials of one object in a row; 1 is random order")
     hold_out: bool = Field(False, description="show one colour of each object in test runs only")
+    images: bool = Field(False, description="render each stimulus, and save its shape")
     signal: float = Field(1.0, ge=0, le=10, description="strength of what tells stimuli apart")
     seed: int = Field(0, ge=0, description="another seed is another participant")
 

@@ -18,6 +18,10 @@ def write_experiment(design: Design, folder: Path) -> None:
         simulate_run(design, run).save(path, verbose="error")
 
     rows = [{"event": p.code, "label": p.label, "caption": p.caption} for p in design.pairs]
+    if design.images:
+        from mind2matter_cli.simulator.renders import write_renders  # loads torch
+
+        rows = [a | b for a, b in zip(rows, write_renders(design.pairs, folder), strict=True)]
     with (folder / "stimuli.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
