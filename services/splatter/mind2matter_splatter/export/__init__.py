@@ -1,0 +1,1 @@
+"""Splats as files: PLY, compressed PLY, and the turntable with its preview."""
