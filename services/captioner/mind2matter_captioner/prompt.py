@@ -38,7 +38,7 @@ class CaptionPrompt:
         return SoftPrompt(self.prefix, torch.cat([before, words, after, tail]))
 
     def notes(self, caption: str, label: str) -> list[int]:
-        """The TOKENS words that would best stand for the soft tokens: the caption, less its label."""
+        """The words that would best stand for the soft tokens: the caption, less its label."""
         text = ARTICLE.sub("", caption, count=1) if ARTICLE.match(caption) else caption
         text = text.rstrip(".")
         if found := label and re.search(rf"\b{re.escape(label)}\b", text, re.IGNORECASE):
