@@ -23,15 +23,16 @@ def preprocess_kept(epochs: Epochs, spec: InputSpec) -> tuple[np.ndarray, np.nda
     _check_fit(epochs, spec)
     rows = match_channels(tuple(epochs.channels), spec.channels)
     inside, matrix = window_filter(spec, epochs.sfreq, epochs.tmin, epochs.data.shape[-1])
-    windows = epochs.data[:, rows, inside]
+    windows = epochs.data[..., inside].take(rows, 1).astype(np.float32, copy=False)
 
     with np.errstate(invalid="ignore", over="ignore"):
         offsets = windows.mean(-1, keepdims=True, dtype=np.float64).astype(np.float32)
-        windows = windows - offsets
+        windows -= offsets
         amplitudes = np.sqrt(np.einsum("ecs,ecs->ec", windows, windows, dtype=np.float64))
     amplitudes /= np.sqrt(windows.shape[-1])
     kept = _usable(amplitudes, offsets[..., 0], epochs, spec)
-    windows = windows[kept]
+    if not kept.all():
+        windows = windows[kept]
     _check_distinct(windows[0], spec)
 
     if spec.band is None:

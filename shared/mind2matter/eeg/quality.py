@@ -12,6 +12,7 @@ from mind2matter.eeg.units import check_amplitude
 from mind2matter.errors import InputError
 
 NOISY = 100.0  # µV in a typical second; EEG with blinks has a third of that
+BELOW_MAINS = 45.0  # Hz
 FEW_MARKERS = 30  # a run with fewer says nothing that chance could not
 
 State = Literal["good", "noisy", "flat", "missing"]
@@ -43,7 +44,7 @@ def assess_channels(recording: Recording) -> list[ChannelQuality]:
         length = max(min(signal.shape[-1], round(recording.sfreq)), 1)
         seconds = signal[..., : signal.shape[-1] // length * length].reshape(-1, length)
         with np.errstate(invalid="ignore"):
-            amplitudes = seconds.std(1, dtype=np.float64)
+            amplitudes = _amplitudes(seconds, recording.sfreq)
         whole = amplitudes[np.isfinite(amplitudes)]
         typical = float(np.median(whole)) if len(whole) else 0.0
         state: State = "noisy" if typical > limit else "good" if typical else "flat"
@@ -80,6 +81,13 @@ def check_recording(recording: Recording, codes: Collection[str] | None = None) 
     if any(fault.fatal for fault in faults):
         raise InputError(faults[0].code, " ".join(messages))
     return messages
+
+
+def _amplitudes(seconds: np.ndarray, sfreq: float) -> np.ndarray:
+    """Each row's standard deviation without mains hum, which preprocessing removes anyway."""
+    length = seconds.shape[1]
+    spectra = np.fft.rfft(seconds - seconds[:, :1])[:, 1 : int(BELOW_MAINS * length / sfreq) + 1]
+    return np.sqrt(2) * np.linalg.norm(spectra, axis=1) / length
 
 
 def _signal_faults(recording: Recording) -> list[Fault]:

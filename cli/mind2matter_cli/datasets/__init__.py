@@ -1,0 +1,1 @@
+"""The public datasets of the papers, read without running pickled code."""
