@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -65,6 +66,10 @@ def singular(word: str) -> str:
     return inflection.singularize(word) if plural else word
 
 
+def is_idiom(words: Sequence[str]) -> bool:
+    return "-".join([*words[:-1], *map(singular, words[-1:])]) in IDIOMS
+
+
 def split_words(text: str) -> list[str]:
     """Lower-case words without accents, apostrophes or possessive endings."""
     plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
@@ -97,6 +102,8 @@ def noun_phrase(text: str) -> NounPhrase:
     while len(words) > 1 and words[-1].isdigit():
         words.pop()
     colour = named_colour(" ".join(described + words[:-1]))  # an orange is not a colour
+    if is_idiom(words[-2:]) and words[-2] in COLOURS:
+        colour = None
     paint = COLOURS.keys() | SHADES.keys() if colour else set()
     kept = [word for word in words[:-1] if word not in paint] + words[-1:]
     return NounPhrase(tuple(kept), colour, tuple(whole))

@@ -13,7 +13,7 @@ import numpy as np
 import trimesh
 
 from mind2matter.schemas.scene import Source
-from mind2matter_splatter.library.assets import Asset, read_entries
+from mind2matter_splatter.library.assets import LITERAL, Asset, read_entries
 from mind2matter_splatter.library.lighting import lit
 from mind2matter_splatter.library.meshes import from_scene
 from mind2matter_splatter.library.solid import Solid
@@ -28,45 +28,50 @@ LICENCES = {
 
 
 def furniture_assets(folder: Path) -> list[Asset]:
-    """Pieces that `furniture.toml` names come first and in its order; the rest keep their names."""
+    """The pieces that `furniture.toml` chooses, then those whose names it leaves unclaimed."""
     catalogue = tomllib.loads(Path(__file__).with_name("furniture.toml").read_text("utf-8"))
-    catalogue.pop("left_out")
-    pieces = {
-        PurePosixPath(piece["model"]).stem + "@" + name[0] + name[-6]: (name, piece)
-        for name in LICENCES
-        for piece in _pieces(folder / name)
-    }
-    named = {
-        key: (kind, nouns)
-        for kind, text in catalogue.items()
-        for key, nouns in read_entries(text).items()
-    }
-    assets = []
-    for key, (archive, piece) in pieces.items():
-        kind, nouns = named.get(key, ("artifact", (piece["name"],)))
-        width, height, depth = (float(piece[side]) / 100 for side in ("width", "height", "depth"))
-        size = width, height, depth
-        source = Source(
-            name=piece["name"], author=piece["creator"], licence=LICENCES[archive], pack="furniture"
-        )
-        assets.append(
-            Asset(source, nouns, partial(_load, folder / archive, piece, size), kind, size)
-        )
-    return assets
+    claimed = {name.lower() for name in read_entries(catalogue.pop("left_out"))}
+    pieces = [piece for archive in LICENCES for piece in _pieces(folder / archive)]
+    by_key = {}
+    for piece in pieces:
+        model = PurePosixPath(piece["model"])
+        by_key[model.stem] = by_key[f"{model.parts[1]}/{model.stem}"] = piece
+
+    assets, chosen = [], set()
+    for kind, text in catalogue.items():
+        for key, nouns in read_entries(text).items():
+            if key in by_key:  # Debian's revisions of the package may differ
+                assets.append(_asset(by_key[key], nouns, kind))
+                chosen.add(by_key[key]["id"])
+            claimed.update(noun.lstrip(LITERAL) for noun in nouns)
+    rest = (p for p in pieces if p["id"] not in chosen and p["name"].lower() not in claimed)
+    return assets + [_asset(piece, (LITERAL + piece["name"],), "artifact") for piece in rest]
+
+
+def _asset(piece: dict[str, str], nouns: tuple[str, ...], kind: str) -> Asset:
+    width, height, depth = (float(piece[side]) / 100 for side in ("width", "height", "depth"))
+    source = Source(
+        name=nouns[0].lstrip(LITERAL).lower(),
+        author=piece["creator"],
+        licence=LICENCES[Path(piece["archive"]).name],
+        pack="furniture",
+    )
+    size = width, height, depth
+    return Asset(source, nouns, partial(_load, piece, size), kind, size)
 
 
 def _pieces(archive: Path) -> Iterator[dict[str, str]]:
     with zipfile.ZipFile(archive) as files:
         text = files.read("PluginFurnitureCatalog.properties").decode("unicode_escape")
-    pieces: dict[str, dict[str, str]] = defaultdict(dict)
+    pieces: dict[str, dict[str, str]] = defaultdict(lambda: {"archive": str(archive)})
     for field, number, value in re.findall(r"^(\w+)#(\d+)=(.*)", text, re.MULTILINE):
         pieces[number][field] = value.strip()
     yield from pieces.values()
 
 
-def _load(archive: Path, piece: dict[str, str], size: tuple[float, float, float]) -> Solid:
+def _load(piece: dict[str, str], size: tuple[float, float, float]) -> Solid:
     model = PurePosixPath(piece["model"].lstrip("/"))
-    with zipfile.ZipFile(archive) as files:
+    with zipfile.ZipFile(piece["archive"]) as files:
         beside = {
             name.removeprefix(f"{model.parent}/"): files.read(name)
             for name in files.namelist()

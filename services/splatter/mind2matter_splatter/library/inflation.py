@@ -17,7 +17,10 @@ from mind2matter_splatter.library.solid import Solid
 CELLS = 88  # across the longer side of the outline
 TEXELS = 4  # across one cell
 MARGIN = 3  # cells
-CRUMB = 0.12  # a detached part under this share of the largest, such as a sparkle, is left out
+GAP = 0.04  # of the image: drawings leave such gaps between a flower and its stem
+MAX_PARTS = 12
+SPECK = 0.01  # of the largest part: anything smaller is left out
+MAJOR = 0.3  # a distant part this large stays, like the second of a pair; a sparkle does not
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,10 @@ class Shape:
 SHAPES = {
     "round": Shape(0.85),
     "ball": Shape(1.0),
+    "slim": Shape(0.62),
     "flat": Shape(0.3),
-    "head": Shape(0.72, back_from=1.0),
-    "face": Shape(0.75, back_from=0.5, one_piece=True),
+    "head": Shape(0.62, back_from=1.0),
+    "face": Shape(0.62, back_from=0.5, one_piece=True),
     "block": Shape(0.04, depth=0.7),
     "narrow": Shape(0.12, depth=0.36),
     "profile": Shape(0.04, depth=0.48, thin_parts=False),
@@ -91,13 +95,10 @@ def nearest_in(mask: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
 def _cut_out(image: Image.Image, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
     """The colours and the outline of an image's main parts, cropped and at the working size."""
     pixels = np.array(image.convert("RGBA"))
-    labels, count = ndimage.label(pixels[..., 3] >= 128)
-    if count == 0:
-        raise ValueError("it is wholly transparent")
-    areas = np.bincount(labels.ravel())
-    areas[0] = 0
-    kept = (areas >= areas.max() * (1 if shape.one_piece else CRUMB))[labels]
+    kept = _one_body(pixels[..., 3] >= 128, 0 if shape.one_piece else GAP * max(image.size))
     pixels[..., 3] *= ndimage.binary_dilation(kept)
+    bridges = kept & (pixels[..., 3] < 128)
+    pixels[bridges] = pixels[nearest_in(pixels[..., 3] == pixels[..., 3].max())[1]][bridges]
     cropped = Image.fromarray(pixels[ndimage.find_objects(kept.astype(np.int8))[0]])
     size = [max(TEXELS, round(side * CELLS * TEXELS / max(cropped.size))) for side in cropped.size]
     pixels = np.asarray(cropped.resize((size[0], size[1]), Image.Resampling.BICUBIC))
@@ -105,6 +106,26 @@ def _cut_out(image: Image.Image, shape: Shape) -> tuple[np.ndarray, np.ndarray]:
     if not (padded[..., 3] >= 128).any():
         raise ValueError("its outline is too thin")
     return padded[..., :3], padded[..., 3] >= 128
+
+
+def _one_body(mask: np.ndarray, gap: float) -> np.ndarray:
+    """The largest part, with bridges to the parts within `gap` pixels, so that none floats."""
+    labels, count = ndimage.label(mask)
+    if count == 0:
+        raise ValueError("it is wholly transparent")
+    areas = np.bincount(labels[mask])
+    body = labels == areas.argmax()
+    loose = [part for part in np.argsort(-areas)[1:MAX_PARTS] if areas[part] > SPECK * areas.max()]
+    while loose and gap:
+        to_body = ndimage.distance_transform_edt(~body)
+        apart, part = min((to_body[labels == part].min(), part) for part in loose)
+        loose.remove(part)
+        if apart <= gap:
+            to_part = ndimage.distance_transform_edt(labels != part)
+            body |= ndimage.binary_dilation(to_body + to_part <= apart + 1.5) | (labels == part)
+        elif areas[part] > MAJOR * areas.max():
+            body |= labels == part
+    return body
 
 
 def _rim(within: np.ndarray) -> np.ndarray:

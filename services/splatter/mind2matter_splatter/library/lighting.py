@@ -7,6 +7,7 @@ import numpy as np
 from mind2matter_splatter.library.solid import Solid
 
 CREASE = np.cos(np.radians(25))  # a face further than this from its corner's normal stays flat
+BLACK = 0.17  # anything darker is raised to this, or it would show no shading
 KEY = np.array([0.35, 0.0, 0.94], np.float32)
 
 
@@ -29,7 +30,9 @@ def lit(solid: Solid) -> Solid:
     sums = [np.bincount(corners.ravel(), np.repeat(axis, 3)) for axis in normals.T]
     smooth = unit(np.stack(sums, 1).astype(np.float32))[corners]
     gentle = (smooth * normals[:, None]).sum(2, keepdims=True) > CREASE
-    return replace(solid, light=brightness(np.where(gentle, smooth, normals[:, None])))
+    light = brightness(np.where(gentle, smooth, normals[:, None]))
+    lift = np.maximum(BLACK - solid.colors.max(2, keepdims=True), 0)
+    return replace(solid, colors=solid.colors + lift, light=light)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Read a mesh file as a solid."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from mind2matter.errors import InputError
 from mind2matter_splatter.library.lighting import lit
 from mind2matter_splatter.library.solid import Solid
 
+log = logging.getLogger(__name__)
+
 MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl", ".off")
 TEXTURE_SIZE = 1024  # finer than any render of a whole object
 MAX_FACES = 2_000_000
@@ -18,12 +21,30 @@ CLAY = (0.8, 0.78, 0.75)  # for a mesh that has no colour
 Z_TO_Y = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
+class _FilesBeside(trimesh.resolvers.FilePathResolver):
+    """Notes the materials and textures that are missing, which trimesh passes over in silence."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path))
+        self.missing: set[str] = set()
+
+    def get(self, name: str) -> bytes:
+        try:
+            return super().get(name.replace("\\", "/"))  # files made on Windows name folders so
+        except (OSError, ValueError):
+            self.missing.add(name)
+            raise
+
+
 def load_mesh(path: Path, z_up: bool = False) -> Solid:
     """A textured or vertex-coloured mesh keeps its colours; one in flat colours is lit."""
+    beside = _FilesBeside(path)
     try:
-        solid = from_scene(trimesh.load_scene(path, process=False))
+        solid = from_scene(trimesh.load_scene(path, resolver=beside, process=False))
     except Exception as error:  # trimesh's parsers raise whatever a damaged file leads them to
         raise InputError("broken_asset", f"{path} is not a readable mesh: {error}") from error
+    for name in sorted(beside.missing):
+        log.warning("%s lacks the colours in %s, which is not beside it.", path, name)
     solid = solid.transformed(Z_TO_Y if z_up else np.eye(4)).normalised()
     painted = solid.textures or np.ptp(solid.colors, axis=1).any()
     return solid if painted else lit(solid)
@@ -72,8 +93,10 @@ def _part(mesh: trimesh.Trimesh, matrix: np.ndarray, textures: dict[int, np.ndar
     if "color" in visual.vertex_attributes:
         tint = trimesh.visual.color.to_float(visual.vertex_attributes["color"])
         colors = colors * tint[mesh.faces, :3]
-    if image is None or visual.uv is None:
+    if image is None:
         return Solid.painted(vertices, faces, colors)
+    if visual.uv is None:
+        return Solid.painted(vertices, faces, colors * np.mean(image.convert("RGB"), (0, 1)) / 255)
     if id(image) not in textures:
         textures[id(image)] = _texture(image, holes)
     uvs = np.nan_to_num(visual.uv[used, :2], posinf=0, neginf=0) * [1, -1] + [0, 1]

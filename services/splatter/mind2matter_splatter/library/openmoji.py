@@ -37,14 +37,10 @@ def draw_openmoji(path: Path) -> Image.Image:
 
     darkening = 1 - whole[..., :3].max(2) / np.maximum(base.max(2), 1)
     inner = np.clip(ndimage.distance_transform_edt(solid) - 1.25 * STROKE, 0, 2) / 2
-    dots = ndimage.grey_opening(darkening, footprint=_disc(0.7 * STROKE))  # wider than any line
-    ink = inner * np.maximum(INK * darkening, 0.88 * dots).clip(0, 1)
+    cores = ndimage.distance_transform_edt(darkening > 0.7) > 0.72 * STROKE  # wider than any line
+    dots = ndimage.maximum_filter(cores, round(1.8 * STROKE))
+    ink = inner * np.where(dots, 0.85, INK) * darkening.clip(0, 1)
     return Image.fromarray(np.dstack([base * (1 - ink[..., None]), whole[..., 3]]).astype(np.uint8))
-
-
-def _disc(radius: float) -> np.ndarray:
-    steps = np.arange(-int(radius), int(radius) + 1)
-    return np.hypot(steps, steps[:, None]) <= radius
 
 
 def _rasterise(tree: ElementTree.Element) -> np.ndarray:

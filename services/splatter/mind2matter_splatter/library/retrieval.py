@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from mind2matter.words.phrases import IDIOMS, PLAIN_ADJECTIVES, NounPhrase, singular, split_words
+from mind2matter.words.phrases import PLAIN_ADJECTIVES, NounPhrase, is_idiom, singular, split_words
 from mind2matter.words.wordnet import Sense, WordNet
 from mind2matter_splatter.library.assets import LITERAL, OWN, Asset
 
@@ -49,12 +49,9 @@ class Index:
 
     def find(self, phrase: NounPhrase) -> list[Name]:
         """Equally good matches from one pack, in order of preference."""
-        names = self._called(phrase.whole) if phrase.whole != phrase.words else []
-        if not names and _is_idiom(phrase.whole[-2:]):
-            names = self._match(phrase.whole[-2:])  # a red panda is not a panda in red
-        elif not any(name.asset.source.pack == OWN for name in names):
-            matched = self._match(phrase.words)
-            names = [name for name in matched if name.asset.source.pack == OWN] or names or matched
+        as_said, matched = self._called(phrase.whole), self._match(phrase.words)
+        own = [name for name in as_said + matched if name.asset.source.pack == OWN]
+        names = own or (matched if phrase.whole == phrase.words else as_said or matched)
         pack = min(names, key=lambda name: name.rank).asset.source.pack if names else None
         asked = set(phrase.whole)
 
@@ -95,7 +92,7 @@ class Index:
         )
 
     def _keeps_head(self, words: Words) -> bool:
-        if _is_idiom(words):
+        if is_idiom(words):
             return False
         senses = self._senses(words)
         lineage = (
@@ -141,7 +138,7 @@ class Index:
             senses = self._wordnet.senses(term) if kind else self._wordnet.visible_senses(term)
             if sense := next((each for each in senses if kind in (None, each.kind)), None):
                 return sense
-            if _is_idiom(name.words[start:]):
+            if is_idiom(name.words[start:]):
                 break
         return None
 
@@ -161,10 +158,6 @@ class Index:
 
 def _stem(words: Words) -> Words:
     return (*words[:-1], *map(singular, words[-1:]))
-
-
-def _is_idiom(words: Words) -> bool:
-    return "-".join(_stem(words)) in IDIOMS
 
 
 def _nearest(found: Iterable[tuple[int, Name]]) -> list[Name]:
