@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy import ndarray, uint64
+from numpy import ndarray, uint32, uint64
 
 from mind2matter_splatter.render.jit import inlined, on_stack, parallel
 from mind2matter_splatter.render.lanes import (
@@ -14,6 +14,7 @@ from mind2matter_splatter.render.lanes import (
     any_lane,
     load,
     minimum,
+    prefetch,
     repeat,
     store,
     store_sums,
@@ -25,6 +26,7 @@ from mind2matter_splatter.render.tiles import BLOCK, SIDE, TILE, Bins, sort_by_d
 MAX_ALPHA = 0.999
 MIN_LIGHT = 1e-4  # a pixel stops before the splat that would take its transmittance to this
 BLOCKS = SIDE * SIDE
+AHEAD = 12  # splats by which fetching an entry from memory precedes its use
 REVIEW = 64  # splats between two looks for blocks whose pixels have all stopped
 
 # Each pixel of a tile [BLOCKS, LANES]: the coordinates of its centre.
@@ -55,13 +57,12 @@ def falloff(entry: np.record, block: uint64) -> tuple[Lanes, Lanes, Lanes]:
 
 @inlined
 def locate(tile: int, bins: Bins, image: ndarray) -> tuple[int, int, int, int, int, slice]:
-    """A tile's view, its top, left, height and width in pixels, and its entries."""
-    _, rows, columns, _ = bins.starts.shape
-    view, row, column = tile // (rows * columns), tile // columns % rows, tile % columns
-    starts = bins.starts[view, row, column]
-    top, left = row * TILE, column * TILE
-    height, width = min(TILE, image.shape[1] - top), min(TILE, image.shape[2] - left)
-    return view, top, left, height, width, slice(starts[0], starts[-1])
+    """A tile's view, its top, left, height and width in pixels, and its part of the keys."""
+    _, height, width, _ = image.shape
+    rows, columns = (height + TILE - 1) // TILE, (width + TILE - 1) // TILE
+    view, top, left = tile // (rows * columns), tile // columns % rows * TILE, tile % columns * TILE
+    own = slice(bins.tile_starts[tile], bins.tile_starts[tile + 1])
+    return view, top, left, min(TILE, height - top), min(TILE, width - left), own
 
 
 @inlined
@@ -74,6 +75,7 @@ def blend(
     task: int,
     schedule: ndarray,  # the tile of each task
     bins: Bins,
+    spare: ndarray,  # room to sort the keys
     backgrounds: ndarray,  # [C, 3]
     image: ndarray,  # [C, H, W, 3]
     alphas: ndarray,  # [C, H, W, 1]
@@ -81,9 +83,9 @@ def blend(
 ) -> None:
     """Sort one tile's entries and fill its part of `image`, `alphas` and `ends`."""
     view, top, left, height, width, own = locate(schedule[task], bins, image)
-    entries, order = bins.entries[own], bins.order[0][own]
-    if len(entries):
-        sort_by_depth(bins.depths[own].view(np.uint32), order, bins.order[1][own])
+    entries, keys = bins.entries, bins.keys[own]
+    if len(keys):
+        sort_by_depth(keys, spare[own])
 
     light, stops = ends[task, 0], ends[task, 1]
     color = pixel_planes()
@@ -95,12 +97,13 @@ def blend(
             store(color[channel], block, repeat(0))
 
     unfinished = ~uint64(0)
-    for rank in range(len(entries)):
+    for rank in range(len(keys)):
         if rank % REVIEW == REVIEW - 1:
             unfinished = uint64(0)
             for block in range(BLOCKS):
                 unfinished |= uint64(any_lane(load(stops, block) > rank)) << uint64(block)
-        entry = entries[order[rank]]
+        prefetch(entries, uint32(keys[min(rank + AHEAD, len(keys) - 1)]))
+        entry = entries[uint32(keys[rank])]
         blocks, drawn = entry.blocks & unfinished, uint64(0)
         while blocks:
             block = trailing_zeros(blocks)
@@ -145,7 +148,7 @@ def blend_backward(
 ) -> None:
     """Fill one tile's part of `v_entries`, undoing the blend from back to front."""
     view, top, left, height, width, own = locate(schedule[task], bins, v_image)
-    entries, order, v_own = bins.entries[own], bins.order[0][own], v_entries[own]
+    entries, keys = bins.entries, bins.keys[own]
 
     # `behind` is the loss that a pixel would have, to first order, without the splats in front.
     state = pixel_planes()
@@ -165,13 +168,15 @@ def blend_backward(
                 loss += v_pixels[x, channel] * backgrounds[view, channel]
             behind[block, lane] = loss
 
-    for rank in range(len(entries) - 1, -1, -1):
-        place = order[uint64(rank)]
-        entry = entries[place]
+    for rank in range(len(keys) - 1, -1, -1):
+        index, coming = uint32(keys[uint64(rank)]), uint32(keys[max(rank - AHEAD, 0)])
+        prefetch(entries, coming)
+        prefetch(v_entries, coming)
+        entry = entries[index]
         blocks = entry.blocks
         if not blocks:
             for moment in range(MOMENTS):
-                v_own[place, moment] = 0
+                v_entries[index, moment] = 0
             continue
         g = gp = gq = gpp = gpq = gqq = red = green = blue = repeat(0)
         while blocks:
@@ -194,4 +199,4 @@ def blend_backward(
             v_p, v_q = v_log_alpha * p, v_log_alpha * q
             g, gp, gq = g + v_log_alpha, gp + v_p, gq + v_q
             gpp, gpq, gqq = gpp + v_p * p, gpq + v_p * q, gqq + v_q * q
-        store_sums(v_own, place, (g, gp, gq, gpp, gpq, gqq, red, green, blue))
+        store_sums(v_entries, index, (g, gp, gq, gpp, gpq, gqq, red, green, blue))

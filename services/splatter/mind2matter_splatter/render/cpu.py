@@ -22,6 +22,10 @@ from mind2matter_splatter.render.projection import (
     project_backward,
 )
 
+# After freeing a block this large, glibc keeps up to twice as much for reuse. Otherwise it returns
+# our buffers to the system after each pass, and the next pass faults every page in again.
+np.empty(31 * 2**20, np.uint8)
+
 
 def rasterize(
     frustum: tuple[int, int, float, float], *inputs: Tensor
@@ -43,11 +47,12 @@ class _Rasterize(torch.autograd.Function):
         project(_ceil(count, CHUNK), splats, views, footprints)
         bins = _bin(splats, views, footprints)
         # The fullest tiles go first, so that no thread is left with a long one at the end.
-        shortfalls = (bins.starts[..., 0] - bins.starts[..., -1]).ravel()
+        shortfalls = bins.tile_starts[:-1] - bins.tile_starts[1:]
         schedule = shortfalls.argsort()
         image, alphas = _empty(*size, 3), _empty(*size, 1)
         ends = _empty(len(schedule), 2, BLOCKS, LANES)
-        blend(len(schedule), schedule, bins, backgrounds, image, alphas, ends)
+        spare = np.empty_like(bins.keys)
+        blend(len(schedule), schedule, bins, spare, backgrounds, image, alphas, ends)
 
         outputs = [torch.from_numpy(array) for array in (image, alphas, footprints[..., :count])]
         ctx.save_for_backward(*inputs, outputs[1])  # so that torch notices changes in place
@@ -91,12 +96,14 @@ def _bin(splats: Gaussians, views: Views, footprints: ndarray) -> tiles.Bins:
     rows, columns = _ceil(views.height, tiles.TILE), _ceil(views.width, tiles.TILE)
     counts = np.zeros((chunks, cameras, rows + 1, columns + 1), np.int64)
     tiles.count(chunks, footprints, len(splats.means), counts)
-    starts = np.empty((cameras, rows, columns, chunks + 1), np.int64)
-    tiles.allot(1, counts, starts)
-    total = starts.item(-1)
-    bins = tiles.Bins(
-        starts, np.empty(total, tiles.ENTRY), _empty(total), np.empty((2, total), np.uint32)
-    )
+    chunk_starts = np.zeros(chunks * cameras + 1, np.int64)
+    tile_starts = np.zeros(cameras * rows * columns + 1, np.int64)
+    tiles.allot(1, counts, chunk_starts, tile_starts)
+    total = tile_starts.item(-1)
+    if total >= 2**32:
+        raise MemoryError(f"splats overlap tiles {total:,} times; render fewer views or pixels")
+    entries, keys = np.empty(total, tiles.ENTRY), np.empty(total, np.uint64)
+    bins = tiles.Bins(entries, chunk_starts, keys, tile_starts)
     tiles.fill(chunks, splats, footprints, counts, bins)
     return bins
 

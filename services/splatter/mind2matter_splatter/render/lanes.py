@@ -150,6 +150,18 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.void(array, index, lanes), generate
 
 
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]`, of up to 48 bytes, into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        start = _address(context, builder, signature, values, ir.IntType(8))
+        for byte in start, builder.gep(start, [_INT(47)]):
+            _call(builder, "llvm.prefetch.p0", ir.VoidType(), byte, _INT(0), _INT(3), _INT(1))
+
+    return types.void(array, index), generate
+
+
 def _rows(context: Any, builder: Any, signature: Any, values: Any, width: int) -> Any:
     """The address of sixteen rows, and a mask of their floats that lie inside the array."""
     vector = ir.VectorType(ir.FloatType(), LANES * width)

@@ -1,7 +1,7 @@
 """List the splats that touch each tile of the image, and bring their gradients back.
 
 A tile is 8 × 8 blocks of 4 × 4 pixels: a block fills the lanes, and a set of blocks is the bits of
-one integer. Each tile's entries lie together, so that one thread blends it within its own cache.
+one integer. Each tile is sorted and blended by one thread, within its own cache.
 """
 
 from typing import NamedTuple
@@ -46,12 +46,12 @@ digit_counts = on_stack(types.uint32, 256)
 
 
 class Bins(NamedTuple):
-    """The entries of all views, by tile and then by splat."""
+    """The entries of all views, in the order of their splats, and each tile's list of them."""
 
-    starts: ndarray  # [C, rows, columns, chunks + 1]: where each chunk's entries in a tile start
     entries: ndarray  # [E]
-    depths: ndarray  # [E], whose bits sort as their values do
-    order: ndarray  # [2, E]: each tile's entries from front to back, and room to sort them
+    chunk_starts: ndarray  # [chunks * C + 1]: of a chunk's entries in a view
+    keys: ndarray  # [E], by tile: the bits of an entry's depth, then 32 bits of its index
+    tile_starts: ndarray  # [C * rows * columns + 1]: of a tile's keys
 
 
 @inlined
@@ -98,32 +98,38 @@ def count(chunk: int, footprints: ndarray, splats: int, counts: ndarray) -> None
 
 
 @parallel
-def allot(_: int, counts: ndarray, starts: ndarray) -> None:
-    """Fill `starts`, and replace each count with where its entries start."""
+def allot(_: int, counts: ndarray, chunk_starts: ndarray, tile_starts: ndarray) -> None:
+    """Fill both starts, from zeros, and replace each count with where its keys start."""
+    chunks, views, rows, columns = counts.shape
     total = 0
-    for view, row, column in np.ndindex(starts.shape[:3]):
-        for chunk in range(len(counts)):
+    for tile, (view, row, column) in enumerate(np.ndindex(views, rows - 1, columns - 1)):
+        for chunk in range(chunks):
             size = counts[chunk, view, row, column]
-            starts[view, row, column, chunk] = counts[chunk, view, row, column] = total
+            counts[chunk, view, row, column] = total
+            chunk_starts[chunk * views + view + 1] += size
             total += size
-        starts[view, row, column, -1] = total
+        tile_starts[tile + 1] = total
+    for i in range(chunks * views):
+        chunk_starts[i + 1] += chunk_starts[i]
 
 
 @parallel
 def fill(chunk: int, splats: Gaussians, footprints: ndarray, free: ndarray, bins: Bins) -> None:
-    """Write a chunk's entries from the places in `free` on."""
+    """Write a chunk's entries, and their keys from the places in `free` on."""
     for view in range(len(footprints)):
         shapes, places = footprints[view], free[chunk, view]
+        index = uint64(bins.chunk_starts[chunk * len(footprints) + view])
         for splat in range(chunk * CHUNK, min((chunk + 1) * CHUNK, len(splats.means))):
             left, right, top, bottom = box(shapes, splat)
+            depth = uint64(np.float32(shapes[DEPTH, splat]).view(np.uint32))  # sorts as it does
             for row in range(*tile_span(top, bottom)):
                 rows = bit_span((top - row * SIDE) * SIDE, (bottom - row * SIDE) * SIDE, SIDE**2)
                 for column in range(*tile_span(left, right)):
                     columns = bit_span(left - column * SIDE, right - column * SIDE, SIDE)
-                    place = uint64(places[row, column])
+                    bins.keys[uint64(places[row, column])] = depth << uint64(32) | index
                     places[row, column] += 1
-                    bins.depths[place] = shapes[DEPTH, splat]
-                    entry = bins.entries[place]
+                    entry = bins.entries[index]
+                    index += uint64(1)
                     entry.blocks = rows & (columns * uint64(0x0101010101010101))
                     entry.x = shapes[X, splat] - np.float32(column * TILE)
                     entry.y = shapes[Y, splat] - np.float32(row * TILE)
@@ -134,43 +140,42 @@ def fill(chunk: int, splats: Gaussians, footprints: ndarray, free: ndarray, bins
 
 
 @inlined
-def sort_by_depth(depths: ndarray, order: ndarray, spare: ndarray) -> None:
-    """Fill `order` by a stable radix sort of `depths`' bits."""
-    tally = digit_counts()
-    lowest, highest = depths[0], depths[0]
-    for i in range(len(depths)):
-        lowest, highest = min(lowest, depths[i]), max(highest, depths[i])
-    passes = 3 if highest - lowest < 1 << 24 else 4
-    source, target = (spare, order) if passes % 2 else (order, spare)
-    for i in range(len(depths)):
-        source[i] = i
-    for shift in range(0, 8 * passes, 8):
+def sort_by_depth(keys: ndarray, spare: ndarray) -> None:
+    """A radix sort in place, which leaves splats of equal depth in their order."""
+    lowest, highest = ~uint64(0), uint64(0)
+    for i in range(len(keys)):
+        lowest, highest = min(lowest, keys[i]), max(highest, keys[i])
+    lowest &= ~uint64(0xFFFFFFFF)
+    tally, source, target = digit_counts(), keys, spare
+    for byte in range(4, 8):
+        shift = uint64(8 * byte)
+        if not (highest - lowest) >> shift:
+            break
         for digit in range(256):
             tally[digit] = 0
-        for i in range(len(depths)):
-            tally[(depths[i] - lowest) >> shift & 255] += 1
+        for i in range(len(keys)):
+            tally[np.uint8((source[i] - lowest) >> shift)] += 1
         total = 0
         for digit in range(256):
             tally[digit], total = total, total + tally[digit]
-        for i in range(len(depths)):
-            entry = source[i]
-            digit = (depths[entry] - lowest) >> shift & 255
-            target[tally[digit]] = entry
+        for i in range(len(keys)):
+            digit = np.uint8((source[i] - lowest) >> shift)
+            target[tally[digit]] = source[i]
             tally[digit] += 1
         source, target = target, source
+    for i in range(len(keys)):
+        keys[i] = source[i]
 
 
 @parallel
 def collect(chunk: int, bins: Bins, v_entries: ndarray, v_footprints: ndarray) -> None:
     """Sum each of a chunk's splats' gradients over its tiles, always in the same order."""
     for view in range(len(v_footprints)):
-        sums = v_footprints[view]
+        sums, starts = v_footprints[view], bins.chunk_starts[chunk * len(v_footprints) + view :]
         for moment in range(MOMENTS):
             for splat in range(chunk * CHUNK, min((chunk + 1) * CHUNK, sums.shape[1])):
                 sums[moment, uint64(splat)] = 0
-        for row, column in np.ndindex(bins.starts.shape[1:3]):
-            starts = bins.starts[view, row, column]
-            for place in range(uint64(starts[chunk]), uint64(starts[chunk + 1])):
-                splat = bins.entries[place].splat
-                for moment in range(MOMENTS):
-                    sums[moment, splat] += v_entries[place, moment]
+        for index in range(uint64(starts[0]), uint64(starts[1])):
+            splat = bins.entries[index].splat
+            for moment in range(MOMENTS):
+                sums[moment, splat] += v_entries[index, moment]
