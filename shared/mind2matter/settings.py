@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     mvdream: str = "ashawkey/mvdream-sd2.1-diffusers"
     stable_diffusion: str = "stable-diffusion-v1-5/stable-diffusion-v1-5"
     controlnet: str = "lllyasviel/control_v11f1p_sd15_depth"
+    half_precision: bool = True  # of the diffusion priors on CUDA
 
     # The names by which the gateway may be reached, which stops DNS rebinding.
     allowed_hosts: list[str] = ["127.0.0.1", "localhost", "::1"]

@@ -15,9 +15,11 @@ from mind2matter_splatter.optimise.object_level import optimise_object
 from mind2matter_splatter.optimise.start import on_surface
 from mind2matter_splatter.priors.base import Prior, Subject
 from mind2matter_splatter.priors.exemplar import painter
+from mind2matter_splatter.render import warm_up
 
 
 def rehearse(priors: Sequence[Prior], device: str) -> None:
+    warm_up(device)
     mesh = trimesh.creation.box()
     cube = Solid.painted(mesh.vertices, mesh.faces)
     box = Box(prompt="cube", center=(0, 0, 0), size=(1, 1, 1))

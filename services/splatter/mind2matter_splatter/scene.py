@@ -39,7 +39,11 @@ class Scene:
 def _enough_memory() -> Iterator[None]:
     try:
         yield
-    except (torch.OutOfMemoryError, MemoryError):
+    except (RuntimeError, MemoryError) as error:
+        # torch has no class for this failure on a CPU.
+        exhausted = isinstance(error, torch.OutOfMemoryError | MemoryError)
+        if not exhausted and "DefaultCPUAllocator" not in str(error):
+            raise
         raise Mind2MatterError(
             "out_of_memory",
             "The worker ran out of memory. Ask for a lower quality or fewer objects, or give "

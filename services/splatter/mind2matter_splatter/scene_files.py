@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mind2matter.schemas.scene import Quality
+from mind2matter_splatter.export.compact import SUFFIX, write_compact
 from mind2matter_splatter.export.ply import write_ply
 from mind2matter_splatter.export.turntable import write_turntable
 from mind2matter_splatter.splats import Splats
@@ -16,8 +17,14 @@ def write_scene(
 ) -> dict[str, str]:
     """Returns what each file is, with its name in `folder`. The objects' rows come first."""
     scene = Splats.join([*objects, *ground])
-    files = {"ply": "scene.ply", "turntable": "turntable.mp4", "preview": "preview.png"}
+    files = {
+        "ply": "scene.ply",
+        "compact": f"scene{SUFFIX}",
+        "turntable": "turntable.mp4",
+        "preview": "preview.png",
+    }
     write_ply(scene, folder / files["ply"])
+    write_compact(scene, folder / files["compact"])
     if len(objects) + len(ground) > 1:
         for index, splats in enumerate(objects):
             files[f"object_{index}"] = f"object-{index}.ply"

@@ -1,6 +1,6 @@
 """A set of 3D Gaussians, in the unconstrained form that is optimised and stored."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 import torch
@@ -40,8 +40,9 @@ class Splats:
         columns = zip(*(part.tensors() for part in parts), strict=True)
         return Splats(*map(torch.cat, columns))
 
-    def render(self, cameras: Cameras, background: Tensor) -> Tensor:
-        """Images [C, H, W, 3] over one `background` colour [3]."""
+    def rasterize(
+        self, cameras: Cameras, backgrounds: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Mapping[str, Tensor]]:
         device = self.means.device
         return rasterize(
             self.means,
@@ -53,5 +54,9 @@ class Splats:
             cameras.Ks.to(device),
             cameras.width,
             cameras.height,
-            backgrounds=background.to(device).expand(len(cameras), 3),
-        )[0]
+            backgrounds=backgrounds,
+        )
+
+    def render(self, cameras: Cameras, background: Tensor) -> Tensor:
+        """Images [C, H, W, 3] over one `background` colour [3]."""
+        return self.rasterize(cameras, background.to(self.means).expand(len(cameras), 3))[0]

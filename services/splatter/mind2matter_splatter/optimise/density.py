@@ -6,12 +6,15 @@ import torch
 from torch import Tensor
 
 from mind2matter.errors import Mind2MatterError
+from mind2matter_splatter.cameras import framing_distance, orbit
 from mind2matter_splatter.optimise.trainable import TrainableSplats
 from mind2matter_splatter.rotations import rotate
 from mind2matter_splatter.splats import Splats
 
 FAINTEST = 0.02  # the opacity under which a splat is pruned
 FEWEST = 16  # with fewer splats than this, the object has vanished
+BURIED = 0.3  # the exposure under which a splat is pruned
+SURVEY_VIEWS, SURVEY_SIZE = 12, 192
 GROWTH = 0.3  # the largest share of the splats that one round splits
 
 
@@ -27,13 +30,33 @@ def visible(splats: Splats) -> Tensor:
     return rows
 
 
-def densify(trainable: TrainableSplats, budget: int) -> None:
-    """Prune, then split the most strained splats for as long as `budget` allows."""
-    splats = trainable.result()
+def exposure(splats: Splats) -> Tensor:
+    """For each splat [N], the greatest share of it that shows in any view from all around."""
+    turn = torch.arange(SURVEY_VIEWS)  # a Fibonacci lattice on the sphere
+    elevations = (1 - (2 * turn + 1) / SURVEY_VIEWS).asin().rad2deg()
+    distance = framing_distance(float(splats.means.norm(dim=1).max()))
+    most = torch.zeros_like(splats.logits)
+    for azimuth, elevation in zip(137.508 * turn[:, None], elevations, strict=True):
+        cameras = orbit(azimuth, elevation, distance, SURVEY_SIZE)
+        # The image is linear in the colours, so their gradient is each splat's weight in it.
+        colors = torch.ones_like(splats.colors, requires_grad=True)
+        image, _, meta = replace(splats, colors=colors).rasterize(cameras)
+        (weights,) = torch.autograd.grad(image[..., 0].sum(), colors)
+        a, b, c = meta["conics"][0].unbind(1)
+        whole = 2 * torch.pi * splats.logits.sigmoid() / (a * c - b * b).sqrt()
+        most = most.fmax(weights[:, 0] / whole)
+    return most
+
+
+def densify(trainable: TrainableSplats) -> None:
+    """Prune, then split the most strained splats for as long as the budget allows."""
+    splats, recipe = trainable.result(), trainable.recipe
     rows = visible(splats)
+    if recipe.hollow:
+        rows = rows[exposure(splats.take(rows)) >= BURIED]
     need = (trainable.strain * splats.log_scales.amax(1).exp())[rows]
     rows = rows[need.argsort(descending=True, stable=True)]
-    count = max(0, min(int(GROWTH * len(rows)), budget - len(rows)))
+    count = max(0, min(int(GROWTH * len(rows)), recipe.budget - len(rows)))
     split, kept = rows[:count], rows[count:]
     trainable.replace(
         Splats.join([splats.take(kept), *_halves(splats.take(split))]),

@@ -21,7 +21,7 @@ def optimise_object(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Splats:
     """Distil `guide` into splats that lie about the origin."""
-    trainable = TrainableSplats(start, recipe.rates)
+    trainable = TrainableSplats(start, recipe)
     radius = float(start.means.norm(dim=1).max())
     for step, (done, views) in enumerate(schedule(recipe, radius, generator), start=1):
         progress(done)
@@ -30,8 +30,8 @@ def optimise_object(
         if recipe.fade:
             loss = loss + recipe.fade * splats.logits.sigmoid().sum()
         loss.backward()
-        trainable.step(recipe.final_rate**done)
+        trainable.step(done)
         if step % recipe.densify_every == 0 and done < DENSIFY_UNTIL:
-            densify(trainable, recipe.budget)
+            densify(trainable)
     splats = trainable.result()
     return splats.take(visible(splats))

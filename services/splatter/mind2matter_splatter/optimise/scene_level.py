@@ -63,7 +63,7 @@ def optimise_scene(
     progress: Callable[[float], None] = lambda done: None,
 ) -> list[Part]:
     """Refine parts that lie about the origin. A `backdrop`, such as the ground, stays as it is."""
-    trainables = [TrainableSplats(part.splats, recipe.rates) for part in start]
+    trainables = [TrainableSplats(part.splats, recipe) for part in start]
     first_poses = torch.stack([part.pose for part in start])
     # A small object takes small steps: its position is counted in its own size.
     units = torch.ones_like(first_poses)
@@ -85,7 +85,7 @@ def optimise_scene(
         loss.backward()
         moves.step(FINAL_POSE_RATE**done)
         for trainable in trainables:
-            trainable.step(recipe.final_rate**done)
+            trainable.step(done)
 
     poses = first_poses + units * moves.table.detach()
     results = [trainable.result() for trainable in trainables]

@@ -22,17 +22,21 @@ def sds_loss(splats: Splats, guide: Guide, views: Views, generator: Generator) -
     Its gradient is the predicted noise minus the added noise, times a weight that depends on the
     time alone, carried back through the encoder and the rasteriser.
     """
-    latents = guide.encode(splats.render(views.cameras, views.background))
+    images = splats.render(views.cameras, views.background)
+    images.register_hook(_require_finite)
+    latents = guide.encode(images)
     with torch.no_grad():
         clean = guide.denoise(latents.detach(), views, generator)
-    loss = mse_loss(latents.float(), clean.float())
-    if not loss.isfinite():
+    return mse_loss(latents.float(), clean.float())
+
+
+def _require_finite(gradient: Tensor) -> None:
+    if not gradient.sum().isfinite():
         raise Mind2MatterError(
             "diverged",
-            "The prior's loss is not finite. Its weights may be damaged, or may overflow in half "
-            "precision; try another seed, or load the prior in float32.",
+            "The prior's loss or its gradient is not finite. Its weights are damaged, or overflow "
+            "in half precision: try MIND2MATTER_HALF_PRECISION=false on the worker.",
         )
-    return loss
 
 
 def schedule(recipe: Recipe, radius: float, generator: Generator) -> Iterator[tuple[float, Views]]:
@@ -43,11 +47,12 @@ def schedule(recipe: Recipe, radius: float, generator: Generator) -> Iterator[tu
     for step in range(recipe.steps):
         done = step / recipe.steps
         around, up = ((start + step * VIEW_STRIDE) % 1).tolist()
+        size = recipe.sizes[int(done * len(recipe.sizes))]
         cameras = orbit(
             azimuths=360 * (around + torch.arange(recipe.views) / recipe.views),
             elevations=math.degrees(math.asin(lowest + up * (highest - lowest))),
             distance=recipe.distance or framing_distance(radius),
-            size=recipe.sizes[int(done * len(recipe.sizes))],
+            size=recipe.close_up if recipe.close_up and step % 4 == 1 else size,
         )
         # A background that changes leaves opacity as the only way to hide it.
         background = torch.rand(3, generator=generator)

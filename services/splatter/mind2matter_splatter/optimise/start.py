@@ -10,7 +10,7 @@ from mind2matter_splatter.library.solid import Solid
 from mind2matter_splatter.rotations import facing
 from mind2matter_splatter.splats import Splats
 
-DISC = (0.6, 0.6, 0.1)  # a surface splat's scales, in units of the spacing between samples
+DISC = (0.5, 0.5, 0.03)  # a surface splat's scales, in units of the spacing between samples
 
 
 def on_surface(solid: Solid, count: int, seed: int) -> Splats:

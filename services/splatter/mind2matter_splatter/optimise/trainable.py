@@ -1,10 +1,12 @@
 """Splats as a table under Adam."""
 
+import math
+
 import torch
 from torch import Tensor
 
 from mind2matter_splatter.optimise.adam import Adam
-from mind2matter_splatter.priors.base import Rates
+from mind2matter_splatter.priors.base import Recipe
 from mind2matter_splatter.splats import Splats
 
 WIDTHS = (3, 4, 3, 1, 3)  # the columns of each field of `Splats`
@@ -20,9 +22,10 @@ def _splats(table: Tensor) -> Splats:
 
 
 class TrainableSplats:
-    def __init__(self, splats: Splats, rates: Rates) -> None:
+    def __init__(self, splats: Splats, recipe: Recipe) -> None:
+        self.recipe = recipe
         self.adam = Adam(
-            _table(splats), torch.tensor(rates).repeat_interleave(torch.tensor(WIDTHS))
+            _table(splats), torch.tensor(recipe.rates).repeat_interleave(torch.tensor(WIDTHS))
         )
 
     @property
@@ -38,9 +41,12 @@ class TrainableSplats:
     def result(self) -> Splats:
         return _splats(self.adam.table.detach()).map(Tensor.contiguous)
 
-    def step(self, rate: float) -> None:
-        self.adam.step(rate)
-        _splats(self.adam.table.detach()).colors.clamp_(0, 1)
+    def step(self, done: float) -> None:
+        """Follow the gradient, at the rates for when the fraction `done` of the steps is over."""
+        self.adam.step(self.recipe.final_rate**done)
+        splats = _splats(self.adam.table.detach())
+        splats.colors.clamp_(0, 1)
+        splats.log_scales.clamp_(max=math.log(self.recipe.largest))
 
     def replace(self, splats: Splats, parents: Tensor) -> None:
         self.adam.replace(_table(splats), parents)

@@ -48,6 +48,9 @@ class Recipe:
 
     steps: int
     sizes: tuple[int, ...]  # px; each takes an equal share of the steps
+    # Every fourth step's size, in px. Splats fitted at one size alone lean on the rasteriser's
+    # blur at that size, and look thin from closer.
+    close_up: int | None = None
     rates: Rates
     final_rate: float = 0.1  # the fraction of `rates` left at the last step
     views: int = 4
@@ -57,6 +60,8 @@ class Recipe:
     splats: int = 5000  # at the start
     budget: int = 50_000  # the most that densification may reach
     densify_every: int = 50
+    largest: float = 0.1  # a splat's scale; a large one can sit far beneath the surface it draws
+    hollow: bool = False  # prune buried splats too, such as a start from random points leaves
     fade: float = 0  # the loss for each unit of opacity, which clears away what no view needs
     pose_rate: float = 0.03  # for the boxes of a scene: shares of their size, and radians
 

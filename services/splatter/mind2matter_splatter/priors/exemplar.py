@@ -19,19 +19,35 @@ from mind2matter_splatter.priors.base import Painter, Rates, Recipe, Subject, Vi
 RULED_OUT = -20.0  # the log weight under which an exemplar is no longer rendered
 
 _WARM = Recipe(
-    steps=80,
+    steps=90,
     sizes=(256,),
-    rates=Rates(means=6e-4, quats=0.02, log_scales=0.05, logits=0.1, colors=0.02),
+    rates=Rates(means=1.2e-3, quats=0.02, log_scales=0.08, logits=0.2, colors=0.02),
     views=1,
     elevations=(-50, 75),
-    splats=8000,
-    budget=10_000,
-    densify_every=40,
+    splats=7500,
+    budget=8000,
+    densify_every=30,
 )
 OBJECT_RECIPES: Mapping[Quality, Recipe] = {
     "draft": _WARM,
-    "standard": replace(_WARM, steps=240, sizes=(320,), splats=18_000, budget=24_000),
-    "fine": replace(_WARM, steps=800, sizes=(512,), splats=45_000, budget=70_000),
+    "standard": replace(
+        _WARM,
+        steps=300,
+        close_up=384,
+        final_rate=0.04,
+        splats=15_000,
+        budget=16_000,
+        densify_every=60,
+    ),
+    "fine": replace(
+        _WARM,
+        steps=1000,
+        close_up=512,
+        final_rate=0.02,
+        splats=36_000,
+        budget=40_000,
+        densify_every=150,
+    ),
 }
 FROM_RANDOM_POINTS = replace(
     _WARM,
