@@ -50,6 +50,7 @@ class ModelCard(Message):
     input: InputSpec
     labels: list[str] = Field(min_length=2)
     events: dict[str, str] = Field(description="The label of each event code in training.")
+    window: float | None = Field(description="Seconds, where recordings were cut without markers.")
     encoder: str
     encoder_sha256: str = Field(description="Of the weights that this card describes.")
     embedding_target: str
@@ -69,11 +70,11 @@ def read_card(folder: Path) -> ModelCard:
     """Read a folder's card strictly."""
     path = folder / CARD
     if not path.is_file():
-        raise _unloadable(folder, f"it has no {CARD}; `mind2matter train --out DIR` writes one")
+        raise unloadable(folder, f"it has no {CARD}; `mind2matter train --out DIR` writes one")
     try:
         fields = json.loads(path.read_bytes())
         if isinstance(fields, dict) and fields.get("format_version") != FORMAT_VERSION:
-            raise _unloadable(
+            raise unloadable(
                 folder,
                 f"its format_version is {fields.get('format_version')} and this version reads "
                 f"{FORMAT_VERSION}; train it again",
@@ -82,9 +83,9 @@ def read_card(folder: Path) -> ModelCard:
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
-        raise _unloadable(folder, f"{CARD} is wrong at '{field}': {first['msg']}") from None
+        raise unloadable(folder, f"{CARD} is wrong at '{field}': {first['msg']}") from None
     except ValueError as error:
-        raise _unloadable(folder, f"{CARD} is not JSON ({error})") from None
+        raise unloadable(folder, f"{CARD} is not JSON ({error})") from None
 
 
 def write_card(folder: Path, card: ModelCard) -> None:
@@ -98,7 +99,7 @@ def served_models(settings: Settings) -> dict[str, tuple[Path, ModelCard]]:
     for folder in settings.models:
         name = model_name(folder)
         if name in models:
-            raise _unloadable(
+            raise unloadable(
                 folder, f"{models[name][0]} is also named '{name}'; rename one of the folders"
             )
         card = read_card(folder)
@@ -155,6 +156,8 @@ def new_model_folder(folder: Path, overwrite: bool = False) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
+        for path in draft.iterdir():  # safetensors writes files that only their owner may read
+            shutil.copymode(draft / CARD, path)
         check_destination(folder, overwrite)
         if folder.exists():
             _swap_files(draft, folder)
@@ -172,5 +175,5 @@ def _swap_files(draft: Path, folder: Path) -> None:
         shutil.move(path, folder / path.name)
 
 
-def _unloadable(folder: Path, cause: str) -> UnavailableError:
+def unloadable(folder: Path, cause: str) -> UnavailableError:
     return UnavailableError("bad_model", f"Cannot load the model in {folder}: {cause}.")

@@ -8,6 +8,7 @@ from mind2matter.eeg.spec import InputSpec
 from mind2matter.schemas.base import Message
 
 Verdict = Literal["decoded", "uncertain", "no_response"]
+HeldOut = Literal["runs", "blocks", "published split"]
 
 # NaN, which JSON writes as null, marks a bad sample: its epoch is left out.
 _Sample = Annotated[float, Field(allow_inf_nan=True)] | None
@@ -61,7 +62,7 @@ class Decoding(Message):
     )
     simulated: bool = Field(False, description="The model was trained on simulated EEG.")
     confounded: bool = Field(
-        False, description="The model was tested on blocks it trained on: it may read only drift."
+        False, description="Labels went with blocks of time in its test too: it may read drift."
     )
 
 
@@ -77,7 +78,7 @@ class Encoding(Message):
 class Scores(Message):
     """How single trials were decoded when their run or block was held out of training."""
 
-    held_out: Literal["runs", "blocks", "published split"]
+    held_out: HeldOut
     trials: int
     accuracy: float = Field(description="The mean over labels, so chance is one over their number.")
     chance: float

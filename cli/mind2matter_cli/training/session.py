@@ -1,0 +1,119 @@
+"""One run of `train`, from its flags to a model folder."""
+
+import argparse
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bars
+
+from mind2matter.errors import InputError
+from mind2matter.model_folder import check_destination, new_model_folder
+from mind2matter.settings import Settings
+from mind2matter_cli.configuration import configure
+from mind2matter_cli.training.example import write_example
+from mind2matter_cli.training.options import training_options
+from mind2matter_cli.training.studies import read_study
+from mind2matter_cli.training.summary import describe_model, describe_study
+from mind2matter_encoder.model import Model
+from mind2matter_encoder.training.cross_validation import Progress
+from mind2matter_encoder.training.fit import (
+    Options,
+    Validated,
+    check_study,
+    checkpoint_name,
+    fit_model,
+    held_out_embeddings,
+)
+from mind2matter_encoder.training.stimulus_targets import embed_stimuli
+from mind2matter_encoder.training.study import Study
+
+
+def train(args: argparse.Namespace) -> None:
+    settings, options = configure(args), training_options(args)
+    if args.language_model:
+        settings = settings.model_copy(update={"language_model": args.language_model})
+    check_destination(args.out, args.overwrite)
+    study = _checked_study(args, options)
+    print(describe_study(study), flush=True)
+
+    with _progress() as progress, new_model_folder(args.out, args.overwrite) as draft:
+        progress("embedding the stimuli", 0)
+        targets = embed_stimuli(study.stimuli, settings, args.target)
+        checkpoints = settings.cache_dir / "training" / checkpoint_name(study, targets, options)
+        options = replace(options, checkpoints=checkpoints)
+        try:
+            model, held = fit_model(study, targets, settings.language_model, options, progress)
+        except InputError:
+            shutil.rmtree(checkpoints, ignore_errors=True)  # a refusal leaves nothing to resume
+            raise
+        model.save(draft)
+        if model.card.captioned:
+            _fit_mapper(draft, study, model, held, settings, args.mapper_steps, progress)
+        if args.simulate:
+            write_example(draft, study.spec)
+    shutil.rmtree(checkpoints, ignore_errors=True)
+    print(describe_model(model, args.out))
+
+
+def _checked_study(args: argparse.Namespace, options: Options) -> Study:
+    """A file's faults are the likely cause of a refusal, so then they are part of its message."""
+    warnings: list[str] = []
+    try:
+        study = read_study(args, options.recipe.seed, warnings.append)
+        check_study(study, options)
+    except InputError as error:
+        raise InputError(error.code, " ".join([*warnings, error.message])) from None
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    return study
+
+
+def _fit_mapper(
+    folder: Path,
+    study: Study,
+    model: Model,
+    held: Validated,
+    settings: Settings,
+    steps: int,
+    progress: Progress,
+) -> None:
+    from mind2matter_captioner.training import fit_mapper
+
+    progress("mapper", 0)
+    embeddings, shown = held_out_embeddings(model, held)
+    stimuli = [study.stimuli[index] for index in shown]
+    fit_mapper(
+        folder,
+        embeddings,
+        [stimulus.label for stimulus in stimuli],
+        [stimulus.caption or stimulus.label for stimulus in stimuli],
+        settings,
+        target=model.card.embedding_target,
+        label_in_prompt=model.card.label_in_prompt,
+        steps=steps,
+        seed=model.card.recipe.seed,
+        progress=lambda done: progress("mapper", done),
+    )
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, one line for each stage."""
+    console = Console(stderr=True, markup=False, highlight=False)
+    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
+        task = bars.add_task("", total=1)
+
+        def show(stage: str, done: float) -> None:
+            before = bars.tasks[0].description
+            if not console.is_terminal and stage.partition(":")[0] != before.partition(":")[0]:
+                console.print(f"{done:4.0%} {stage}")
+            bars.update(task, description=stage, completed=done)
+
+        yield show

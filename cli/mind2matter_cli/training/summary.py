@@ -1,0 +1,41 @@
+"""What `train` tells its user."""
+
+import shlex
+from pathlib import Path
+
+import numpy as np
+
+from mind2matter.eeg.channels import listed
+from mind2matter_encoder.model import Model
+from mind2matter_encoder.training.study import Study
+
+
+def describe_study(study: Study) -> str:
+    counts = np.bincount(study.stimulus_labels[study.shown])
+    labels = listed(f"{label} {count}" for label, count in zip(study.labels, counts, strict=True))
+    spec, kind = study.spec, "simulated trials" if study.simulated else "trials"
+    return (
+        f"{len(study.windows)} {kind} in {len(study.sources)} runs: {labels}.\n"
+        f"Channels {listed(spec.channels)}; {spec.tmin:g} to {spec.tmax:g} s at {spec.sfreq:g} Hz."
+    )
+
+
+def describe_model(model: Model, folder: Path) -> str:
+    card, scores = model.card, model.card.scores
+    losses = ", ".join(f"{name} {loss:.3f}" for name, loss in scores.candidates.items())
+    guard = "no guard" if scores.p_value is None else f"p = {scores.p_value:.4f}"
+    lines = [
+        f"Held-out log loss: {losses}; guessing gives {-np.log(scores.chance):.3f}.",
+        f"Chose {card.encoder}. Single trials on held-out {scores.held_out}: accuracy "
+        f"{scores.accuracy:.1%} (guessing: {scores.chance:.1%}), AUC {scores.auc:.3f}, "
+        f"calibration error {scores.calibration_error:.3f}, {guard}.",
+    ]
+    if card.confounded:
+        lines.append(
+            "CONFOUNDED: the labels go with blocks of time in training and testing alike, so these "
+            "scores may measure drift. The model and all its results are marked so."
+        )
+    if model.detector is None:
+        lines.append("It knows no evoked response, so it cannot tell when nothing was shown.")
+    lines.append(f"Wrote {folder}. Next: mind2matter serve --model {shlex.quote(str(folder))}")
+    return "\n".join(lines)

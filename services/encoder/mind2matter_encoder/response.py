@@ -1,0 +1,65 @@
+"""The third outcome: was there a stimulus at all?"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from mind2matter_encoder.encoders.linear import evoked_denoiser
+from mind2matter_encoder.encoders.matched_filters import label_templates, match
+from mind2matter_encoder.pooling import Pooling
+from mind2matter_encoder.trials import Trials
+from mind2matter_encoder.whitening import Whitener
+
+LEAST_T = 4.0  # held-out separation, in standard errors, below which a detector is not kept
+
+
+@dataclass(frozen=True)
+class ResponseFilters:
+    """Each label's whole evoked response. Windows at random times average to none."""
+
+    whitener: Whitener
+    templates: np.ndarray  # [labels, features]
+
+    @classmethod
+    def fit(cls, trials: Trials) -> Self:
+        features, trust = trials.whitener.apply(trials.windows)
+        denoise, noise = evoked_denoiser(trials), np.sqrt(trust.sum())
+        shared = denoise(trials.whitener.mean.reshape(1, -1) * noise) / noise
+        templates = shared + label_templates(features, trust, trials, denoise)
+        return cls(trials.whitener, templates.astype(np.float32))
+
+    def apply(self, windows: np.ndarray) -> np.ndarray:
+        """Evidence [epochs, labels] for each label's response against none."""
+        features, trust = self.whitener.apply(windows)
+        return match(features + self.whitener.mean.ravel(), trust, self.templates)
+
+
+@dataclass(frozen=True)
+class ResponseDetector:
+    filters: ResponseFilters
+    threshold: float
+    pooling: Pooling
+
+    @classmethod
+    def fit(
+        cls, trials: Trials, shown: np.ndarray, rest: np.ndarray, groups: np.ndarray
+    ) -> Self | None:
+        """From held-out evidence for each trial's label, in the trial and at a random time.
+
+        None where the two cannot be told apart.
+        """
+        gaps = shown - rest
+        if gaps.mean() <= LEAST_T * gaps.std() / np.sqrt(len(gaps)):
+            return None
+        threshold = float(shown.mean() + rest.mean()) / 2
+        evidence = np.concatenate([rest, shown]) - threshold
+        logits = np.stack([np.zeros_like(evidence), evidence], 1)
+        pooling = Pooling.fit(logits, np.repeat([0, 1], len(shown)), np.tile(groups, 2))
+        return cls(ResponseFilters.fit(trials), threshold, pooling)
+
+    def probability(self, evidence: np.ndarray) -> float:
+        """That viewings [epochs, labels] follow one of the stimuli, from even odds."""
+        pooled = self.pooling.pool(evidence - self.threshold)
+        return float(expit(np.logaddexp.reduce(pooled) - np.log(len(pooled))))
