@@ -30,7 +30,7 @@ IDIOMS = _words(
     "baseball-bat carousel-horse clothes-horse corn-dog cricket-bat dragon-fly flying-fox "
     "golf-cart guinea-pig hot-dog jelly-bean jelly-fish paper-airplane paper-plane pine-cone "
     "prairie-dog red-panda rocking-horse sea-cow sea-cucumber sea-horse sea-lion star-fish "
-    "tea-bag teddy-bear tennis-bat traffic-light water-lily"
+    "tea-bag teddy-bear tennis-bat traffic-light water-lily wooden-bat"
 )
 
 # Where the suffix rules of `inflection` go wrong on things that can be seen.

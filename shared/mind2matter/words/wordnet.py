@@ -24,6 +24,7 @@ class Sense:
     words: tuple[str, ...]  # synonyms, with spaces between their words
     kind: str | None  # of KINDS; None for what cannot be seen, and for named individuals
     parents: tuple[int, ...]
+    proper: bool  # written with a capital, like the Cardigan corgi
 
 
 class WordNet:
@@ -56,8 +57,20 @@ class WordNet:
         visible = [sense for sense in senses if sense.kind and not self._is_material(sense)]
         if any(sense.kind == "food" for sense in visible):  # a plum, and not its tree
             visible = [sense for sense in visible if sense.kind != "plant"]
+        if senses and senses[0].kind != "person":  # a blade is seldom a dashing young man
+            visible = [sense for sense in visible if sense.kind != "person"]
         usual = [sense for sense in visible if sense in senses[: self.attested(noun)]]
-        return usual or [sense for sense in visible if sense.kind != "person"] or visible
+        things = [sense for sense in visible if sense.kind != "person"]
+        # A sense that lists the noun first is the noun's own: "tin can" is only slang for a ship.
+        spelling = "".join(split_words(noun))
+        own = [each for each in things if _is_headword(spelling, each)]
+        return usual or own or things[:1] or visible
+
+    def likely_senses(self, noun: str) -> list[Sense]:
+        """The usual visible sense of a noun, or all of them where WordNet knows no usual one."""
+        visible = self.visible_senses(noun)
+        usual = self.senses(noun)[: self.attested(noun)]
+        return visible[:1] if visible and visible[0] in usual else visible
 
     def is_object(self, noun: str) -> bool:
         return bool(self.visible_senses(noun))
@@ -92,12 +105,14 @@ class WordNet:
         kind = KINDS.get(int(fields[1]))
         if fields[1] == "03":  # the few roots, such as "animal", have a file to themselves
             kind = next((word for word in words if word in KINDS.values()), None)
-        return Sense(offset, words, kind if parents else None, parents)
+        return Sense(offset, words, kind if parents else None, parents, fields[4][0].isupper())
 
     def _noun_entry(self, noun: str) -> list[str]:
         *modifiers, head = split_words(noun) or [""]
         spellings = [noun.lower().replace(" ", "_")] + [
-            joint.join([*modifiers, last]) for last in (head, singular(head)) for joint in "_-"
+            joint.join([*modifiers, last])
+            for last in (head, singular(head))
+            for joint in ("_", "-", "")
         ]
         entries = [entry for each in spellings if (entry := self._entry("noun", each))]
         # "Glasses" are not a glass, but "shoes" has only a figurative sense of its own.
@@ -118,6 +133,11 @@ class WordNet:
                 return index[start:end].decode().split()
             low, high = (end + 1, high) if found < wanted else (low, start)
         return []
+
+
+def _is_headword(spelling: str, sense: Sense) -> bool:
+    first = "".join(split_words(sense.words[0]))
+    return not sense.proper and first in (spelling, singular(spelling))
 
 
 def _attested(entry: list[str]) -> int:

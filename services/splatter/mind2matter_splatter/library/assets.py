@@ -7,7 +7,11 @@ from mind2matter.schemas.scene import Source
 from mind2matter_splatter.library.solid import Solid
 
 OWN = "own"  # the pack of the user's own meshes and images
-LITERAL = "~"  # before a noun that is matched as a word only, and never by its meaning
+
+# Marks on a noun. An unmarked one also answers for its synonyms and its narrower words.
+LITERAL = "~"  # "~cake" is a word only: it answers for "wedding cake", but not for "waffle"
+ALONE = "="  # "=fruit" does not even answer for "dragon fruit"
+BROADER = " < "  # "barrel < vessel" picks that sense, where WordNet's first is a gun's barrel
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +21,11 @@ class Asset:
     load: Callable[[], Solid]
     kind: str | None = None  # of `words.wordnet.KINDS`, to tell a bat that flies from one that hits
     size: tuple[float, float, float] | None = None  # metres along x, y and z
+
+
+def plain_name(noun: str) -> str:
+    """A catalogue's noun without its marks."""
+    return noun.lstrip(LITERAL + ALONE).partition(BROADER)[0]
 
 
 def read_entries(text: str) -> dict[str, tuple[str, ...]]:

@@ -10,7 +10,8 @@ from mind2matter.words.colours import Colour, named_colour
 from mind2matter.words.phrases import noun_phrase
 from mind2matter.words.wordnet import load_wordnet
 from mind2matter_splatter.library.assets import Asset
-from mind2matter_splatter.library.emoji_packs import openmoji_assets
+from mind2matter_splatter.library.basics import basic_assets
+from mind2matter_splatter.library.emoji_packs import IMAGE_PACKS, openmoji_assets
 from mind2matter_splatter.library.ground import ground_patch
 from mind2matter_splatter.library.own import own_assets, stored_files
 from mind2matter_splatter.library.packs import PACKS, installed_packs, pack_folder
@@ -48,7 +49,7 @@ def _load(asset: Asset, colour: Colour | None) -> Solid:
 
 
 class Library:
-    """The user's own objects, then the installed packs, then OpenMoji. It follows its folder."""
+    """The user's own objects, then meshes, then inflated emoji. It follows its folder."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -85,7 +86,8 @@ class Library:
             packed = [
                 each for name in packs for each in PACKS[name].assets(pack_folder(folder, name))
             ]
-            self._assets = [*own_assets(folder), *packed, *openmoji_assets()]
+            self._assets = [*own_assets(folder), *packed, *basic_assets(), *openmoji_assets()]
+            self._assets.sort(key=lambda asset: asset.source.pack in IMAGE_PACKS)  # meshes first
             self._index = Index(self._assets, load_wordnet(self._settings))
             self._contents = contents
 

@@ -13,7 +13,7 @@ import numpy as np
 import trimesh
 
 from mind2matter.schemas.scene import Source
-from mind2matter_splatter.library.assets import LITERAL, Asset, read_entries
+from mind2matter_splatter.library.assets import LITERAL, Asset, plain_name, read_entries
 from mind2matter_splatter.library.lighting import lit
 from mind2matter_splatter.library.meshes import from_scene
 from mind2matter_splatter.library.solid import Solid
@@ -43,7 +43,7 @@ def furniture_assets(folder: Path) -> list[Asset]:
             if key in by_key:  # Debian's revisions of the package may differ
                 assets.append(_asset(by_key[key], nouns, kind))
                 chosen.add(by_key[key]["id"])
-            claimed.update(noun.lstrip(LITERAL) for noun in nouns)
+            claimed.update(plain_name(noun) for noun in nouns)
     rest = (p for p in pieces if p["id"] not in chosen and p["name"].lower() not in claimed)
     return assets + [_asset(piece, (LITERAL + piece["name"],), "artifact") for piece in rest]
 
@@ -51,7 +51,7 @@ def furniture_assets(folder: Path) -> list[Asset]:
 def _asset(piece: dict[str, str], nouns: tuple[str, ...], kind: str) -> Asset:
     width, height, depth = (float(piece[side]) / 100 for side in ("width", "height", "depth"))
     source = Source(
-        name=nouns[0].lstrip(LITERAL).lower(),
+        name=plain_name(nouns[0]).lower(),
         author=piece["creator"],
         licence=LICENCES[Path(piece["archive"]).name],
         pack="furniture",

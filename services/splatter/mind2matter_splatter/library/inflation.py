@@ -17,7 +17,7 @@ from mind2matter_splatter.library.solid import Solid
 CELLS = 88  # across the longer side of the outline
 TEXELS = 4  # across one cell
 MARGIN = 3  # cells
-GAP = 0.04  # of the image: drawings leave such gaps between a flower and its stem
+GAP = 0.06  # of the image: drawings leave such gaps between a flower and its stem
 MAX_PARTS = 12
 SPECK = 0.01  # of the largest part: anything smaller is left out
 MAJOR = 0.3  # a distant part this large stays, like the second of a pair; a sparkle does not

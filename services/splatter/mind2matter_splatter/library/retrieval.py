@@ -1,22 +1,20 @@
 """Find the assets that a noun phrase names. A wrong object is worse than none.
 
 The head noun decides, with as many words before it as make a name. Where no asset has that name,
-WordNet offers a synonym, then a narrower thing ("fruit" may be an apple), then a broader one (a
-trout is a fish). Broader things are only those that an asset is named for, so the climb cannot
-end at "animal" or "device".
+WordNet offers a synonym, and then ever broader words: a trout is a fish. The climb can only end at
+a word that an asset is named for, so never at "animal" or "device".
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 from mind2matter.words.phrases import PLAIN_ADJECTIVES, NounPhrase, is_idiom, singular, split_words
 from mind2matter.words.wordnet import Sense, WordNet
-from mind2matter_splatter.library.assets import LITERAL, OWN, Asset
+from mind2matter_splatter.library.assets import ALONE, BROADER, LITERAL, OWN, Asset
 
 Words = tuple[str, ...]
-MAX_DESCENT = 4  # further down, an example no longer stands for its class
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +22,20 @@ class Name:
     """One of the nouns that an asset answers to."""
 
     asset: Asset
-    words: Words
-    literal: bool
     rank: int  # the asset's place in the order of preference
+    words: Words
+    mark: str  # LITERAL, ALONE or empty
+    broader: str
+
+    @staticmethod
+    def read(asset: Asset, rank: int, noun: str) -> "Name":
+        text, _, broader = noun.partition(BROADER)
+        mark = text[0] if text[0] in (LITERAL, ALONE) else ""
+        return Name(asset, rank, tuple(split_words(text)), mark, broader)
+
+    @property
+    def own(self) -> bool:
+        return self.asset.source.pack == OWN
 
 
 class Index:
@@ -34,94 +43,92 @@ class Index:
 
     def __init__(self, assets: Sequence[Asset], wordnet: WordNet | None) -> None:
         self._wordnet = wordnet
-        self._names = [
-            Name(asset, tuple(split_words(noun)), noun.startswith(LITERAL), rank)
+        names = [
+            Name.read(asset, rank, noun)
             for rank, asset in enumerate(assets)
             for noun in asset.nouns
         ]
-        self._own = [name for name in self._names if name.asset.source.pack == OWN]
+        self._own = [name for name in names if name.own]
         self._spelt: dict[str, list[Name]] = defaultdict(list)
         self._stemmed: dict[str, list[Name]] = defaultdict(list)
-        for name in self._names:  # without spaces, since "tea pot" is a teapot
+        for name in names:  # without spaces, since a "tea pot" is a teapot
             self._spelt["".join(name.words)].append(name)
             self._stemmed["".join(_stem(name.words))].append(name)
         self._meaning = cache(self._read_meaning)
 
     def find(self, phrase: NounPhrase) -> list[Name]:
-        """Equally good matches from one pack, in order of preference."""
+        """The matches of one pack, one for each asset, the best first."""
         as_said, matched = self._called(phrase.whole), self._match(phrase.words)
-        own = [name for name in as_said + matched if name.asset.source.pack == OWN]
-        names = own or (matched if phrase.whole == phrase.words else as_said or matched)
-        pack = min(names, key=lambda name: name.rank).asset.source.pack if names else None
-        asked = set(phrase.whole)
+        if own := [name for name in as_said + matched if name.own]:
+            asked = set(_stem(phrase.whole))
+            names = sorted(own, key=lambda n: (-len(asked & set(_stem(n.words))), len(n.words)))
+        else:
+            plain = phrase.whole == phrase.words
+            names = sorted(matched if plain else as_said or matched, key=lambda name: name.rank)
+            names = [name for name in names if name.asset.source.pack == names[0].asset.source.pack]
+        return list({name.asset: name for name in names}.values())
 
-        def fit(name: Name) -> tuple[int, int, int]:
-            shared = len(asked.intersection(name.words))
-            return (-shared, len(name.words), name.rank) if pack == OWN else (0, 0, name.rank)
+    def _match(self, words: Words, within: Sequence[Sense] = ()) -> list[Name]:
+        """Try `words` as one term, then without its first word.
 
-        ordered = sorted((name for name in names if name.asset.source.pack == pack), key=fit)
-        return list({name.asset: name for name in ordered}.values())
-
-    def _match(self, words: Words, kinds: set[str | None] | None = None) -> list[Name]:
-        """Try `words` as one term, and then without the first of them."""
+        `within` holds the senses of a longer term that found nothing. The shorter one must not
+        change the meaning: a flower pot is no cooking pot, but a wedding cake is any cake.
+        """
         if not words:
             return []
-        senses = self._senses(words)
-        named = [n for n in self._called(words) if not kinds or n.asset.kind in {None, *kinds}]
+        kinds = {sense.kind for sense in within}
+        named = [
+            name
+            for name in self._called(words)
+            if not within or name.own or (name.mark == LITERAL and name.asset.kind in kinds)
+        ]
         named += [name for name in self._own if self._is_kind_of(name.words, words)]
         if named:
             meaning = self._meaning(min(named, key=lambda name: name.rank))
             return named + (self._meant(meaning) if meaning else [])
-        if kinds is None and (related := self._related(senses)):
+        senses = within or self._senses(words)
+        if not within and (related := self._climb(senses, 0 if is_idiom(words) else None)):
             return related
         if not self._keeps_head(words):
             return []
-        return self._match(words[1:], {sense.kind for sense in senses} or kinds)
+        names = self._match(words[1:], senses)
+        if words[0] not in PLAIN_ADJECTIVES:
+            names = [name for name in names if name.mark != ALONE]
+        if any(name.asset.kind not in ("person", None) for name in self._called(words[:1])):
+            return [name for name in names if name.asset.kind != "body"]  # a table leg is no leg
+        return names
 
     def _called(self, words: Words) -> list[Name]:
         """The very spelling first, since glasses are not a glass; then singular or plural."""
-        stemmed = self._stemmed.get("".join(_stem(words)), [])
-        spelt = self._spelt.get("".join(words)) or self._spelt.get("".join(_stem(words))) or stemmed
-        return spelt + [name for name in stemmed if name in self._own]
+        stem = "".join(_stem(words))
+        stemmed = self._stemmed.get(stem, [])
+        spelt = self._spelt.get("".join(words)) or self._spelt.get(stem) or stemmed
+        return spelt + [name for name in stemmed if name.own]
 
     def _is_kind_of(self, name: Words, term: Words) -> bool:
         """An office chair is a chair by its name alone; a teddy bear is not a bear."""
         start = len(name) - len(term)
-        return (
-            start > 0 and _stem(name[start:]) == _stem(term) and self._keeps_head(name[start - 1 :])
-        )
+        ends_so = start > 0 and _stem(name[start:]) == _stem(term)
+        return ends_so and self._keeps_head(name[start - 1 :])
 
     def _keeps_head(self, words: Words) -> bool:
-        if is_idiom(words):
-            return False
-        senses = self._senses(words)
-        lineage = (
-            word for sense in senses for _, each in self._above(sense) for word in each.words
-        )
-        return not senses or any(word.split()[-1] == singular(words[-1]) for word in lineage)
+        """Whether a compound is a kind of its last word."""
+        senses, head = self._senses(words), singular(words[-1])
+        lineage = (word for sense in senses for _, up in self._above(sense) for word in up.words)
+        return not is_idiom(words) and (not senses or any(head == word for word in lineage))
 
-    def _related(self, senses: list[Sense]) -> list[Name]:
-        """Synonyms, else the nearest narrower things, else the nearest broader ones."""
-        for sense in senses:
-            if synonyms := self._meant(sense):
-                return synonyms
-        below = (pair for sense in senses[:1] for pair in self._narrower.get(sense, []))
-        above = (
-            (steps, name)
-            for sense in senses
-            for steps, broader in self._above(sense)
-            for name in self._meant(broader)
+    def _climb(self, senses: Sequence[Sense], limit: int | None) -> list[Name]:
+        """The names of the nearest synonym or broader word, at most `limit` steps up."""
+        lineage = sorted(
+            (pair for each in senses for pair in self._above(each)), key=lambda p: p[0]
         )
-        return _nearest(below) or _nearest(above)
+        found = (self._meant(sense) for steps, sense in lineage if limit is None or steps <= limit)
+        return next(filter(None, found), [])
 
     def _senses(self, words: Words) -> list[Sense]:
-        """The usual sense of a term, or all its visible ones where WordNet knows no usual one."""
         if not self._wordnet or (len(words) > 1 and words[0] in PLAIN_ADJECTIVES):
             return []
-        term = " ".join(words)
-        senses = self._wordnet.visible_senses(term)
-        usual = self._wordnet.senses(term)[: self._wordnet.attested(term)]
-        return senses[:1] if senses and senses[0] in usual else senses
+        return self._wordnet.likely_senses(" ".join(words))
 
     def _meant(self, sense: Sense) -> list[Name]:
         spellings = ("".join(split_words(word)) for word in sense.words)
@@ -129,38 +136,18 @@ class Index:
         return [name for name in names if self._meaning(name) == sense]
 
     def _read_meaning(self, name: Name) -> Sense | None:
-        """The sense of the longest ending of a name that WordNet has, of the asset's kind."""
-        if not self._wordnet or name.literal:
+        if not self._wordnet or name.mark:
             return None
-        kind = name.asset.kind
-        for start in range(len(name.words)):
-            term = " ".join(name.words[start:])
-            senses = self._wordnet.senses(term) if kind else self._wordnet.visible_senses(term)
-            if sense := next((each for each in senses if kind in (None, each.kind)), None):
+        term = " ".join(name.words)
+        for sense in self._wordnet.visible_senses(term) + self._wordnet.senses(term):
+            lineage = (word for _, each in self._above(sense) for word in each.words)
+            if name.broader in lineage if name.broader else name.asset.kind in (None, sense.kind):
                 return sense
-            if is_idiom(name.words[start:]):
-                break
         return None
 
     def _above(self, sense: Sense) -> Iterator[tuple[int, Sense]]:
         return self._wordnet.ancestors(sense) if self._wordnet else iter(())
 
-    @cached_property
-    def _narrower(self) -> dict[Sense, list[tuple[int, Name]]]:
-        below = defaultdict(list)
-        for name in self._names:
-            if meaning := self._meaning(name):
-                for steps, broader in self._above(meaning):
-                    if steps <= MAX_DESCENT:
-                        below[broader].append((steps, name))
-        return below
-
 
 def _stem(words: Words) -> Words:
     return (*words[:-1], *map(singular, words[-1:]))
-
-
-def _nearest(found: Iterable[tuple[int, Name]]) -> list[Name]:
-    pairs = list(found)
-    least = min((steps for steps, _ in pairs), default=0)
-    return [name for steps, name in pairs if steps == least]
