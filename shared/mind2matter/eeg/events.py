@@ -1,15 +1,20 @@
 """Event codes. They are text, since annotations and marker streams name events with words."""
 
 import re
+import unicodedata
 
 import numpy as np
 
-_NUMBERED = re.compile(r"(?:stimulus/)?(?:s\s*)?\+?0*(\d+)(?:[.,]0*)?", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:s\s*)?\+?0*(\d+)(?:[.,]0*)?", re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"\d\.\d+e\+\d\d", re.IGNORECASE)  # as numpy.savetxt writes all numbers
 
 
 def event_code(value: object) -> str:
     """A marker as users type it: 1, 1.0 and BrainVision's "Stimulus/S  1" are all "1"."""
-    text = " ".join(str(value).split())
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
+    text = text.removeprefix("Stimulus/").removeprefix("Comment/")
+    if _SCIENTIFIC.fullmatch(text):
+        text = str(float(text))
     numbered = _NUMBERED.fullmatch(text)
     return numbered[1] if numbered else text
 

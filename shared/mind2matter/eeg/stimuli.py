@@ -1,6 +1,7 @@
 """The stimulus table: what each event code showed."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from mind2matter.eeg.tables import read_table
 from mind2matter.errors import InputError
 
 _SYNONYMS = {"code": "event", "eventcode": "event", "marker": "event", "stimfile": "image"}
+# What a spreadsheet makes of a code: an error, a blank, or digits in groups that may be decimals.
+_MANGLED_CODE = re.compile(r"#.*|nan|n/a|inf|\d{1,3}([., ]\d{3})+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,21 +45,30 @@ def read_stimuli(path: Path) -> dict[str, Stimulus]:
     codes: dict[str, str] = {}
     labels: dict[str, str] = {}
     for line, cells in table.rows():
-        if cells[0].startswith("#") or [_column(cell) for cell in cells] == columns:
+        if cells[0].startswith("# ") or [_column(cell) for cell in cells] == columns:
             continue
         place = f"{path.name}, line {line}"
+        if any("\n" in cell for cell in cells) and table.body.count('"') % 2:
+            raise InputError("bad_stimuli", f"{place} ends a cell whose quote is never closed.")
         if any(cells[len(columns) :]):
             raise InputError(
                 "bad_stimuli",
                 f"{place} has more cells than the header. "
                 f"Put quotes around a caption that holds {table.delimiter!r}.",
             )
-        row = {name: " ".join(cell.split()) for name, cell in zip(columns, cells, strict=False)}
+        row = dict(zip(columns, cells, strict=False))
         if not row.get("event") or not row.get("label"):
             raise InputError("bad_stimuli", f"{place} needs both an event and a label.")
+        if _MANGLED_CODE.fullmatch(_text(row["event"], place)):
+            raise InputError(
+                "bad_stimuli",
+                f"{place} has event {row['event']!r}; write the code as the recording has it, "
+                "such as 1031.",
+            )
+        label = _text(row["label"], place)
         stimulus = Stimulus(
-            labels.setdefault(row["label"].casefold(), row["label"]),
-            row.get("caption") or None,
+            labels.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label),
+            _text(row.get("caption", ""), place) or None,
             _file(row.get("image"), path.parent, place),
             _file(row.get("mesh"), path.parent, place),
         )
@@ -66,6 +78,13 @@ def read_stimuli(path: Path) -> dict[str, Stimulus]:
                 "bad_stimuli", f"{place} gives event {code} a second meaning; keep one row for it."
             )
     return stimuli
+
+
+def _text(cell: str, place: str) -> str:
+    text = " ".join(unicodedata.normalize("NFC", cell).rstrip("\0").split())
+    if re.search(r"[\x00-\x1f]", text):
+        raise InputError("bad_stimuli", f"{place} has a control character in {text!r}; delete it.")
+    return text
 
 
 def _column(cell: str) -> str:

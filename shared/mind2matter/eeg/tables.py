@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 from mind2matter.errors import InputError
@@ -12,25 +12,28 @@ from mind2matter.errors import InputError
 DELIMITERS = "\t;,|"  # the comma comes late, because it may be a decimal mark
 LOOK_AHEAD = 200  # rows
 
+Row = list[str]
+
 
 @dataclass(frozen=True)
 class Table:
     """A table's text, with its header found."""
 
     name: str
-    header: list[str]
+    header: Row
+    above: Row  # the row before the header, if any
     delimiter: str
     body: str
     first_line: int  # the line of the file on which `body` starts
 
-    def rows(self, most: int | None = None) -> list[tuple[int, list[str]]]:
+    def rows(self, most: int | None = None) -> list[tuple[int, Row]]:
         """Each row that holds anything, with its line in the file."""
         rows = _rows(self.body, self.delimiter, most)
         return [(self.first_line + line - 1, cells) for line, cells in rows]
 
 
-def read_table(path: Path, is_header: Callable[[list[str], list[str]], bool]) -> Table | None:
-    """The table under the first row that `is_header(row, next row)`; titles above are skipped."""
+def read_table(path: Path, is_header: Callable[[Row, list[Row]], bool]) -> Table | None:
+    """The table under the first row that `is_header(row, next rows)`; titles above are skipped."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -39,15 +42,18 @@ def read_table(path: Path, is_header: Callable[[list[str], list[str]], bool]) ->
         ) from None
     try:
         for delimiter in DELIMITERS:
-            for (line, row), (_, following) in pairwise(_rows(text, delimiter, LOOK_AHEAD)):
-                if is_header(row, following):
-                    return Table(path.name, row, delimiter, text.split("\n", line)[-1], line + 1)
+            rows = _rows(text, delimiter, LOOK_AHEAD)
+            for place, (line, row) in enumerate(rows[:-1], 1):
+                if is_header(row, [cells for _, cells in rows[place : place + 3]]):
+                    above = rows[place - 2][1] if place > 1 else []
+                    body = text.split("\n", line)[-1]
+                    return Table(path.name, row, above, delimiter, body, line + 1)
     except csv.Error as error:
         raise InputError("bad_table", f"{path.name} is not a table: {error}.") from None
     return None
 
 
-def _rows(text: str, delimiter: str, most: int | None) -> list[tuple[int, list[str]]]:
+def _rows(text: str, delimiter: str, most: int | None) -> list[tuple[int, Row]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in islice(reader, most))
     return [(line, cells) for line, cells in rows if any(cells)]

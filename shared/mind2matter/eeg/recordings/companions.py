@@ -20,7 +20,7 @@ def companions(path: Path) -> list[Path]:
 def eeglab_header(path: Path) -> dict[str, Any]:
     from pymatreader import read_mat  # slow to load
 
-    fields = read_mat(path, variable_names=["EEG", "data", "trials", "nbchan", "pnts"])
+    fields = read_mat(path, variable_names=["EEG", "data", "trials", "nbchan", "pnts", "epoch"])
     return fields.get("EEG", fields)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from mind2matter.eeg.events import event_code, marker_onsets
 from mind2matter.eeg.recordings import reading
 from mind2matter.eeg.recordings.csv_numbers import Columns, is_number
 from mind2matter.eeg.recordings.recording import ContinuousRecording, Recording
-from mind2matter.eeg.tables import read_table
+from mind2matter.eeg.tables import Row, Table, read_table
 from mind2matter.eeg.units import Unit, find_unit
 from mind2matter.errors import InputError
 
@@ -29,6 +30,9 @@ def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
             f"{path.name} needs a header that names each column, such as time, Fp1, Fp2, marker, "
             "and under it a row of numbers for each sample.",
         )
+    if _has_units_row(table):
+        header = [f"{name} ({unit})" for name, unit in zip(table.above, table.header, strict=True)]
+        table = replace(table, header=header)
     columns = Columns(table)
     names, units = zip(*map(_name_and_unit, table.header), strict=True)
     keys = [re.sub(r"[\W_]", "", name.casefold()) for name in names]
@@ -65,13 +69,21 @@ def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
     )
 
 
-def _is_header(row: list[str], following: list[str]) -> bool:
-    names, values = [cell for cell in row if cell], [cell for cell in following if cell]
-    return (
-        len(names) >= 2
-        and not any(map(is_number, names))
-        and 2 * sum(map(is_number, values)) >= len(values) >= 2
-    )
+def _is_header(row: Row, following: list[Row]) -> bool:
+    names = [cell for cell in row if cell]
+    return len(names) >= 2 and not any(map(is_number, names)) and all(map(_is_sample, following))
+
+
+def _is_sample(row: Row) -> bool:
+    values = [cell for cell in row if cell]
+    return 2 * sum(map(is_number, values)) >= len(values) >= 2
+
+
+def _has_units_row(table: Table) -> bool:
+    """Whether the row taken for the header only gives units to the names above it."""
+    cells = [cell for cell in table.header if cell]
+    names_above = len(table.above) == len(table.header) and all(table.above[1:])
+    return names_above and (len(set(cells)) < len(cells) or any(map(find_unit, cells)))
 
 
 def _name_and_unit(cell: str) -> tuple[str, Unit | None]:
@@ -111,6 +123,6 @@ def _rate(path: Path, times: np.ndarray | None, given: float | None, muse: bool)
 
 
 def _events(cells: pd.Series) -> list[tuple[int, str]]:
-    places, values = pd.factorize(cells.fillna("0"))
-    codes = np.array([event_code(value) or "0" for value in values], dtype=str)[places]
+    places, values = pd.factorize(cells)  # an empty cell is at place -1
+    codes = np.array([*(event_code(value) or "0" for value in values), "0"])[places]
     return [(int(onset), str(codes[onset])) for onset in marker_onsets(codes)]

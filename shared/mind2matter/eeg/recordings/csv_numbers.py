@@ -43,7 +43,8 @@ class Columns:
         frame = frame.dropna(how="all")
         if not pd.api.types.is_numeric_dtype(frame[0]):
             first = frame[0].astype(str).str.strip()
-            frame = frame[~(first.str.startswith("#") | (first == table.header[0]))]
+            comments = first.str.match("# ") | (first.str.startswith("#") & frame[1].isna())
+            frame = frame[~(comments | (first == table.header[0]))]
         self.frame = frame
 
     def is_numeric(self, column: int) -> bool:

@@ -38,46 +38,61 @@ def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
         reading.parsing(path),
     ):
         warnings.simplefilter("always")
-        source = _open(path)
+        companions(path)
+        source, numbers = _open(path)
         for start, evidence in _TRUNCATION_WARNINGS.items():
             if any(str(warning.message).startswith(start) for warning in caught):
                 raise reading.truncated(path, evidence)
+        aliases = {str(number): event_code(name) for name, number in numbers.items()}
         if isinstance(source, mne.BaseEpochs):
-            return _from_epochs(path, source)
-        return _from_raw(path, source, unit)
+            return _from_epochs(path, source, aliases)
+        return _from_raw(path, source, unit, aliases)
 
 
-def _open(path: Path) -> Any:
+def _open(path: Path) -> tuple[Any, dict[str, int]]:
+    """MNE's Raw or Epochs, and the trigger numbers of named events where the file has them."""
     suffix = path.suffix.lower()
-    companions(path)
-    if suffix == ".set" and eeglab_header(path)["trials"] > 1:
-        return mne.read_epochs_eeglab(path)
+    if suffix == ".set" and (header := eeglab_header(path))["trials"] > 1:
+        return _open_eeglab_epochs(path, header), {}
     if suffix == ".fif" and mne.what(path) == "epochs":
-        return mne.read_epochs(path, proj=False)
+        epochs = mne.read_epochs(path, proj=False)
+        return epochs, epochs.event_id
     if path.absolute().match("eeg/sub-*_eeg.*"):
         import mne_bids  # slow to load
 
         bids_path = mne_bids.get_bids_path_from_fname(path.absolute(), check=False)
-        return mne_bids.read_raw_bids(bids_path)
-    return mne.io.read_raw(path)
+        raw, numbers = mne_bids.read_raw_bids(bids_path, return_event_dict=True)
+        made_up = set(numbers.values()) == set(range(len(numbers)))  # for want of a value column
+        return raw, {} if made_up else numbers
+    return mne.io.read_raw(path), {}
 
 
-def _from_epochs(path: Path, epochs: Any) -> Recording:
+def _open_eeglab_epochs(path: Path, header: dict[str, Any]) -> Any:
+    """MNE would name an epoch after all the events in it; its stimulus is the one at time zero."""
+    listing = header["epoch"]
+    names = [
+        event_code(np.atleast_1d(types)[np.abs(np.atleast_1d(latencies)).argmin()])
+        for types, latencies in zip(listing["eventtype"], listing["eventlatency"], strict=True)
+    ]
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    events = np.array([(row, 0, numbers[name]) for row, name in enumerate(names)])
+    return mne.read_epochs_eeglab(path, events, numbers)
+
+
+def _from_epochs(path: Path, epochs: Any, aliases: dict[str, str]) -> Recording:
     picks = _eeg_picks(path, epochs.info)
     names = {number: name for name, number in epochs.event_id.items()}
-    # A FIF file's numbers are the triggers that were sent; for EEGLAB, MNE makes them up.
-    numbered = names if path.suffix.lower() == ".fif" else {}
     return EpochedRecording(
         **_described(path, epochs.info, picks),
         data=to_microvolts(epochs.get_data(picks), "V"),
         given_unit="V",
         codes=np.array([event_code(names[number]) for number in epochs.events[:, 2]], dtype=str),
-        aliases={str(number): name for number, name in numbered.items()},
+        aliases=aliases,
         tmin=float(epochs.tmin),
     )
 
 
-def _from_raw(path: Path, raw: Any, unit: Unit | None) -> Recording:
+def _from_raw(path: Path, raw: Any, unit: Unit | None, aliases: dict[str, str]) -> Recording:
     reading.check_size(path, len(raw.ch_names) * raw.n_times)
     picks = _eeg_picks(path, raw.info)
     # MNE gives volts, but takes an EDF or BDF signal that states no unit as it stands.
@@ -98,11 +113,11 @@ def _from_raw(path: Path, raw: Any, unit: Unit | None) -> Recording:
             data[:, onset : onset + max(round(seconds * raw.info["sfreq"]), 1)] = np.nan
     # Exporters often write one event both ways, under two names or one.
     annotated = dict(events)
-    aliases: dict[str, set[str]] = {}
+    named: dict[str, set[str]] = {}
     for onset, code in _triggers(raw):
         twins = [annotated[near] for near in (onset, onset - 1, onset + 1) if near in annotated]
         if twins:
-            aliases.setdefault(code, set()).add(twins[0])
+            named.setdefault(code, set()).add(twins[0])
         else:
             events.append((onset, code))
     events.sort()
@@ -112,7 +127,7 @@ def _from_raw(path: Path, raw: Any, unit: Unit | None) -> Recording:
         given_unit=unit,
         onsets=np.array([onset for onset, _ in events], dtype=int),
         codes=np.array([code for _, code in events], dtype=str),
-        aliases={code: names.pop() for code, names in aliases.items() if len(names) == 1},
+        aliases={code: names.pop() for code, names in named.items() if len(names) == 1} | aliases,
     )
 
 

@@ -45,9 +45,10 @@ class Recording(ABC):
 
     def find(self, codes: Collection[str] | None) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the events among `codes` (None: all), and the code that each matched."""
-        asked = {event_key(code): str(code) for code in (self.events if codes is None else codes)}
+        present = self.events
+        asked = {event_key(code): str(code) for code in (present if codes is None else codes)}
         for alias, code in self.aliases.items():
-            if event_key(alias) in asked:
+            if event_key(alias) in asked and alias not in present:
                 asked.setdefault(event_key(code), asked[event_key(alias)])
         matched = np.array([asked.get(event_key(code), "") for code in self.codes], dtype=str)
         return np.flatnonzero(matched != ""), matched[matched != ""]
