@@ -10,11 +10,12 @@ from mind2matter_cli.simulator.design import Design
 from mind2matter_cli.simulator.runs import simulate_run
 
 EXAMPLE = "example.json"
+VIEWINGS = 12
 
 
 def write_example(folder: Path, spec: InputSpec) -> None:
     """The viewings of the first stimulus, a red car, in a run that training did not see."""
-    design = Design()
+    design = Design(trials=VIEWINGS * len(Design().pairs))
     raw = simulate_run(design, design.runs)
     epochs = mne.Epochs(
         raw,
