@@ -2,20 +2,19 @@
 
 from fastapi import FastAPI
 
-from mind2matter.schemas.layout import Box, Layout, LayoutRequest
+from mind2matter.schemas.layout import Layout, LayoutRequest
 from mind2matter.settings import Settings
 from mind2matter.web import create_service
+from mind2matter_layout.planner import Planner
 
 
 def create_app(settings: Settings) -> FastAPI:
     """The service, ready to answer."""
+    planner = Planner(settings)
     app = create_service("Mind2Matter layout")
 
     @app.post("/layout")
     def layout(request: LayoutRequest) -> Layout:
-        prompt = request.caption.lower().strip(" .").removeprefix("a ").removeprefix("an ")
-        return request.layout or Layout(
-            objects=[Box(prompt=prompt, center=(0, 0.5, 0), size=(1, 1, 1))]
-        )
+        return request.layout or planner.plan(request.caption)
 
     return app

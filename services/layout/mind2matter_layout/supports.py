@@ -1,0 +1,102 @@
+"""Decide what holds what: a forest of objects, with sideways relations only between siblings."""
+
+from mind2matter_layout.description import Description, Relation, Statement
+from mind2matter_layout.nouns import ALIVE, ROOM_BENEATH
+
+RESTING = ("on", "inside")
+# There is room under these for anything, which is shrunk to fit if it must be.
+SHELTERS = {"table", "seat", "tree", "canopy", "unknown"}
+# What one of these is "under" hangs over it, where it would lie on a plate or a book.
+UPRIGHT = {"table", "seat", "tree", "building", "vehicle", *ALIVE}
+
+
+class Supports:
+    """Each object has at most one parent, which it is on, inside, under or above."""
+
+    def __init__(self, description: Description) -> None:
+        self.things = description.things
+        self.parents: dict[int, Statement] = {}
+        stated = description.statements
+        sideways = [s for s in stated if s.relation not in (*RESTING, "under", "above")]
+        for relations, settle in (
+            (RESTING, self._hold),
+            (("above",), self._raise),
+            (("under",), self._shelter),
+        ):
+            for statement in stated:
+                if statement.relation in relations and not settle(statement):
+                    sideways.append(Statement(statement.figure, "beside", statement.landmark))
+        for statement in sideways * 2:  # the second pass serves a row of things that share a table
+            self._share_parent(statement.figure, statement.landmark)
+            self._share_parent(statement.landmark, statement.figure)
+        self.sideways = [lifted for each in sideways if (lifted := self._between_siblings(each))]
+
+    def children(self, parent: int, relation: Relation) -> list[int]:
+        held = self.parents.items()
+        return sorted(child for child, s in held if (s.relation, s.landmark) == (relation, parent))
+
+    def roots(self) -> list[int]:
+        return [index for index in range(len(self.things)) if index not in self.parents]
+
+    def resting_place(self, index: int) -> Statement | None:
+        """What an object is on or inside. A cat under a table is on whatever the table is on."""
+        held = self.parents.get(index)
+        if held and held.relation == "under":
+            return self.resting_place(held.landmark)
+        return held if held and held.relation in RESTING else None
+
+    def _lineage(self, index: int) -> list[int]:
+        """An object, its parent, and so on to the root."""
+        held = self.parents.get(index)
+        return [index, *self._lineage(held.landmark)] if held else [index]
+
+    def _hold(self, statement: Statement) -> bool:
+        child = statement.figure
+        if child in self.parents or child in self._lineage(statement.landmark):
+            return False
+        if statement.relation == "above" and self.children(child, "under"):
+            return False  # it would take them into the air
+        self.parents[child] = statement
+        return True
+
+    def _raise(self, above: Statement) -> bool:
+        """A bird on a branch above a cat raises the branch. A vase on a table doesn't."""
+        base = self._lineage(above.figure)[-1]
+        if base != above.figure and self._has_room(base, above.landmark):
+            return self._hold(Statement(self._lineage(above.landmark)[-1], "under", base))
+        return self._hold(Statement(base, "above", above.landmark))
+
+    def _shelter(self, under: Statement) -> bool:
+        lower, uppers = self._lineage(under.figure)[-1], self._lineage(under.landmark)
+        for upper in uppers:
+            if self._has_room(upper, lower):
+                return self._hold(Statement(lower, "under", upper))
+        top = self.things[uppers[-1]]
+        hangs = top.floats or top.kind == "aloft" or self.things[under.figure].kind in UPRIGHT
+        return self._hold(Statement(uppers[-1], "above" if hangs else "on", under.figure))
+
+    def _has_room(self, upper: int, lower: int) -> bool:
+        thing, held = self.things[upper], self.parents.get(upper)
+        if thing.floats or (held and held.relation == "above"):
+            return False
+        taller = thing.size[1] > self.things[lower].size[1]
+        return thing.kind in SHELTERS or (thing.kind in ROOM_BENEATH and taller)
+
+    def _share_parent(self, free: int, neighbour: int) -> None:
+        """A mug beside a laptop on a desk is on the desk. A chair beside it is not."""
+        if held := self.parents.get(neighbour):
+            thing, room = self.things[free], max(self.things[held.landmark].size)
+            fits = max(thing.size) <= max(
+                0.4 * room, min(0.9 * room, 1.3 * max(self.things[neighbour].size))
+            )
+            if thing.floats if held.relation == "above" else fits and not thing.floats:
+                self._hold(Statement(free, held.relation, held.landmark))
+
+    def _between_siblings(self, statement: Statement) -> Statement | None:
+        """The same relation between the two objects' ancestors, where their lineages part."""
+        figures, landmarks = self._lineage(statement.figure), self._lineage(statement.landmark)
+        own = [
+            [i for i in one if i not in other]
+            for one, other in ((figures, landmarks), (landmarks, figures))
+        ]
+        return Statement(own[0][-1], statement.relation, own[1][-1]) if all(own) else None
