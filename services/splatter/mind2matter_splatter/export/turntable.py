@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import torch
 from numpy import ndarray
 from PIL import Image
 from torch import Tensor
-from torch.nn.functional import avg_pool2d
 
 from mind2matter.errors import InputError
 from mind2matter_splatter.cameras import Cameras
@@ -18,8 +18,7 @@ from mind2matter_splatter.export.video import write_video
 from mind2matter_splatter.render import rasterize
 from mind2matter_splatter.splats import Splats
 
-BACKGROUND = 0.92  # a grey on which white things still show
-SUPERSAMPLE = 2
+BACKGROUND = 0.72, 0.77, 0.84  # white, grey and black things all show on it
 MAX_SIZE, MAX_FRAMES = 2048, 3600
 
 
@@ -37,23 +36,35 @@ def write_turntable(
     if not 1 <= frames <= MAX_FRAMES:
         raise InputError("bad_frames", f"frames is {frames}; give 1 to {MAX_FRAMES}")
     splats = splats.map(Tensor.detach)
-    cameras = framed_orbit(splats, torch.arange(frames) * (360 / frames), size * SUPERSAMPLE)
+    cameras = framed_orbit(splats, torch.arange(frames) * (360 / frames), size)
     turn = pictures(splats, cameras, harmonics)
     first = next(turn)
     Image.fromarray(first).save(preview, "PNG", compress_level=3)
     write_video(chain([first], turn), size, video)
 
 
-def pictures(splats: Splats, cameras: Cameras, harmonics: Tensor | None) -> Iterator[ndarray]:
-    """Each camera's view in sRGB bytes, `SUPERSAMPLE` times smaller than it is rendered."""
+def pictures(
+    splats: Splats, cameras: Cameras, harmonics: Tensor | None = None
+) -> Iterator[ndarray]:
+    """Each camera's view in sRGB bytes, anti-aliased."""
     device = splats.means.device
     shapes = splats.means, splats.quats, splats.log_scales.exp(), splats.logits.sigmoid()
-    background = torch.full((1, 3), BACKGROUND, device=device)
-    for viewmat, K in zip(cameras.viewmats.to(device), cameras.Ks.to(device), strict=True):
+    background = torch.tensor([BACKGROUND], device=device)
+    samples = _samples(splats, cameras)
+    Ks = cameras.Ks * torch.tensor([[samples], [samples], [1]])
+    for viewmat, K in zip(cameras.viewmats.to(device), Ks.to(device), strict=True):
         colors = splats.colors
         if harmonics is not None and harmonics.numel():
             colors = colors + tint(harmonics, splats.means - viewmat.inverse()[:3, 3])
-        view = viewmat[None], K[None], cameras.width, cameras.height
+        view = viewmat[None], K[None], cameras.width * samples, cameras.height * samples
         image = rasterize(*shapes, colors.clamp(min=0), *view, backgrounds=background)[0]
-        image = avg_pool2d(image.permute(0, 3, 1, 2), SUPERSAMPLE)[0].permute(1, 2, 0)
-        yield image.mul_(255).round_().clamp_(0, 255).byte().contiguous().cpu().numpy()
+        picture = image[0].mul_(255).round_().clamp_(0, 255).byte().cpu().numpy()
+        yield picture if samples == 1 else np.asarray(Image.fromarray(picture).reduce(samples))
+
+
+def _samples(splats: Splats, cameras: Cameras) -> int:
+    """Samples along a pixel's side. Splats wider than a pixel are smooth enough with one."""
+    viewmat = cameras.viewmats[0].to(splats.means.device)
+    depths = splats.means @ viewmat[2, :3] + viewmat[2, 3]
+    widths = splats.log_scales.median(1).values.exp() / depths * float(cameras.Ks[0, 0, 0])
+    return 1 if widths.median() >= 1 else 2

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from mind2matter.errors import UnavailableError
+from mind2matter_splatter.render import cpu
 
 GSPLAT = "1.5.3"  # 1.6 caps alpha elsewhere, and would disagree with the CPU's kernels
 
@@ -16,6 +17,9 @@ def rasterize(
 ) -> tuple[Tensor, Tensor, Mapping[str, Tensor]]:
     from gsplat import rasterization
 
+    if not len(inputs[0]):  # gsplat would divide by zero, which kills the process
+        image, alphas, footprints = cpu.rasterize(frustum, *(tensor.cpu() for tensor in inputs))
+        return image.to(inputs[0].device), alphas.to(inputs[0].device), footprints
     *tensors, backgrounds = (tensor.float() for tensor in inputs)
     # Packed mode takes no background for each camera.
     return rasterization(*tensors, *frustum, packed=False, backgrounds=backgrounds)
