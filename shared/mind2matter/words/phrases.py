@@ -76,6 +76,12 @@ def split_words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"['’]s\b|['’]", "", plain))
 
 
+def alternatives(text: str) -> list[str]:
+    """'pizza, pizza pie' lists two names, as ImageNet's labels do; 'big, red ball' is one."""
+    adjectives = "|".join([*COLOURS, *PLAIN_ADJECTIVES])
+    return re.sub(rf"\b({adjectives}) *,", r"\1 ", text, flags=re.IGNORECASE).split(",")
+
+
 @dataclass(frozen=True)
 class NounPhrase:
     """'two dark red racing cars with spoilers' is ('racing', 'cars') in dark red."""

@@ -73,6 +73,7 @@ class WordNet:
         return visible[:1] if visible and visible[0] in usual else visible
 
     def is_object(self, noun: str) -> bool:
+        """Whether a noun can mean a thing that one sees, even if it seldom does."""
         return bool(self.visible_senses(noun))
 
     def ancestors(self, sense: Sense) -> Iterator[tuple[int, Sense]]:

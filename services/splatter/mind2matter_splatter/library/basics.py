@@ -1,7 +1,7 @@
-"""A few plain things that others rest on or in, which no emoji shows and no inflation can hollow."""
+"""Plain things that others rest on or in, which no emoji shows or no inflation can hollow."""
 
 from collections.abc import Callable
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import trimesh
@@ -76,6 +76,16 @@ def _lamp() -> list[Solid]:
     return [_turned(foot, DARK_WOOD), _turned(shade, (0.98, 0.88, 0.62))]
 
 
+def _mug() -> list[Solid]:
+    body = [(0, 0), (0.04, 0), (0.04, 0.095), (0.036, 0.095), (0.036, 0.008), (0, 0.008)]
+    angles = np.linspace(-1.7, 1.7, 13)
+    path = np.c_[0.041 + 0.028 * np.cos(angles), 0.05 + 0.028 * np.sin(angles), 0 * angles]
+    pieces = (
+        trimesh.creation.cylinder(0.005, segment=ends, sections=12) for ends in pairwise(path)
+    )
+    return [_turned(body, CHINA), *(Solid.painted(p.vertices, p.faces, CHINA) for p in pieces)]
+
+
 def _dish(radius: float, height: float, flat: float) -> list[Solid]:
     """A wall that curves up from a level bottom, which is the `flat` share of the radius."""
     angles = np.linspace(0, 1.3, 8)
@@ -94,9 +104,10 @@ BASICS: dict[str, Callable[[], list[Solid]]] = {
     "bench, park bench": _bench,
     "sofa, couch": _sofa,
     "box, cardboard box, ~package, ~parcel": _carton,
-    "~open box": _box,
+    "~open box, ~open cardboard box": _box,
     "~cube, =block": lambda: [_block((0, 0.1), (0, 0.1), (0, 0.1), WOOD)],
     "lamp < furniture, table lamp": _lamp,
+    "mug, cup, coffee cup, =coffee": _mug,
     "bowl": lambda: _dish(0.09, 0.07, 0.35),
     "~plate, dinner plate, =dish, =saucer": lambda: _dish(0.13, 0.02, 0.6),
 }

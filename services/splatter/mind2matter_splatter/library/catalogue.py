@@ -7,7 +7,7 @@ from mind2matter.errors import InputError
 from mind2matter.schemas.scene import Source
 from mind2matter.settings import Settings
 from mind2matter.words.colours import Colour, named_colour
-from mind2matter.words.phrases import noun_phrase
+from mind2matter.words.phrases import alternatives, noun_phrase
 from mind2matter.words.wordnet import load_wordnet
 from mind2matter_splatter.library.assets import Asset
 from mind2matter_splatter.library.basics import basic_assets
@@ -64,9 +64,7 @@ class Library:
     def find(self, prompt: str, count: int = 3) -> list[Exemplar]:
         """Up to `count` exemplars of the right kind of object, the best first."""
         self._refresh()
-        # ImageNet's labels list synonyms, as in "iron, smoothing iron"; the longest says most.
-        for wording in (prompt, *sorted(prompt.split(",")[1:], key=len, reverse=True)):
-            phrase = noun_phrase(wording)
+        for phrase in map(noun_phrase, alternatives(prompt)):
             if len(phrase.words) <= MAX_WORDS and (names := self._index.find(phrase)):
                 return [
                     Exemplar(name.asset, _unless_named(phrase.colour, name.words))

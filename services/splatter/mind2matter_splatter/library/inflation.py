@@ -18,6 +18,7 @@ CELLS = 88  # across the longer side of the outline
 TEXELS = 4  # across one cell
 MARGIN = 3  # cells
 GAP = 0.06  # of the image: drawings leave such gaps between a flower and its stem
+SKULL = 1.8  # a shallow front keeps a face undistorted, and a deeper back keeps the head round
 MAX_PARTS = 12
 SPECK = 0.01  # of the largest part: anything smaller is left out
 MAJOR = 0.3  # a distant part this large stays, like the second of a pair; a sparkle does not
@@ -72,16 +73,17 @@ def inflate(image: Image.Image, shape: Shape) -> Solid:
     vertices = np.dstack([xy, z]).reshape(-1, 3) * flip
     uvs = ((xy * TEXELS + TEXELS // 2 + 0.5) / mask.shape[::-1]).reshape(-1, 2)
     normals, mirror = normals.reshape(-1, 3) * flip, np.array([1, 1, -1])
+    behind = vertices * mirror * [1, 1, SKULL if shape.back_from else 1]
     parts = [
         _sheet(vertices, faces, front, uvs, normals),
-        _sheet(vertices * mirror, faces[:, ::-1], back, uvs, normals * mirror),
+        _sheet(behind, faces[:, ::-1], back, uvs, normals * mirror),
     ]
     if shape.depth:
         outward = np.dstack([-inward, 0 * z]).reshape(-1, 3) * flip
         inset = uvs + (inward * TEXELS / mask.shape[::-1]).reshape(-1, 2)
         start, end, across = rim[:, 0], rim[:, 1], len(vertices)
         wall = np.r_[np.c_[end, start, start + across], np.c_[end, start + across, end + across]]
-        both = np.r_[vertices, vertices * mirror]
+        both = np.r_[vertices, behind]
         parts.append(_sheet(both, wall, front, np.r_[inset, inset], np.r_[outward, outward]))
     return Solid.join(parts).normalised()
 
@@ -112,7 +114,7 @@ def _one_body(mask: np.ndarray, gap: float) -> np.ndarray:
     """The largest part, with bridges to the parts within `gap` pixels, so that none floats."""
     labels, count = ndimage.label(mask)
     if count == 0:
-        raise ValueError("it is wholly transparent")
+        raise ValueError("it shows no object against its background")
     areas = np.bincount(labels[mask])
     body = labels == areas.argmax()
     loose = [part for part in np.argsort(-areas)[1:MAX_PARTS] if areas[part] > SPECK * areas.max()]

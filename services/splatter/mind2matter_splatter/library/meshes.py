@@ -1,11 +1,14 @@
 """Read a mesh file as a solid."""
 
 import logging
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import trimesh
 from PIL import Image
+from trimesh.visual.color import linear_to_srgb, to_float
 from trimesh.visual.material import PBRMaterial
 
 from mind2matter.errors import InputError
@@ -18,6 +21,8 @@ MESH_SUFFIXES = (".glb", ".gltf", ".obj", ".ply", ".stl", ".off")
 TEXTURE_SIZE = 1024  # finer than any render of a whole object
 MAX_FACES = 2_000_000
 CLAY = (0.8, 0.78, 0.75)  # for a mesh that has no colour
+# glTF's material and vertex colours are linear, but these writers store sRGB as they were given it.
+WRITES_SRGB = re.compile(rb'"generator"\s*:\s*"[^"]*(UniGLTF-1\.|trimesh)')
 Z_TO_Y = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
@@ -43,6 +48,8 @@ def load_mesh(path: Path, z_up: bool = False) -> Solid:
         solid = from_scene(trimesh.load_scene(path, resolver=beside, process=False))
     except Exception as error:  # trimesh's parsers raise whatever a damaged file leads them to
         raise InputError("broken_asset", f"{path} is not a readable mesh: {error}") from error
+    if path.suffix.lower() in (".glb", ".gltf") and not WRITES_SRGB.search(path.read_bytes()):
+        solid = replace(solid, colors=linear_to_srgb(solid.colors).astype(np.float32))
     for name in sorted(beside.missing):
         log.warning("%s lacks the colours in %s, which is not beside it.", path, name)
     solid = solid.transformed(Z_TO_Y if z_up else np.eye(4)).normalised()
@@ -91,7 +98,7 @@ def _part(mesh: trimesh.Trimesh, matrix: np.ndarray, textures: dict[int, np.ndar
         image, holes = material.image, True
         colors = material.diffuse[:3] / 255 if image is None else np.ones(3)
     if "color" in visual.vertex_attributes:
-        tint = trimesh.visual.color.to_float(visual.vertex_attributes["color"])
+        tint = to_float(visual.vertex_attributes["color"])
         colors = colors * tint[mesh.faces, :3]
     if image is None:
         return Solid.painted(vertices, faces, colors)

@@ -39,7 +39,10 @@ def _main_colours(solid: Solid) -> list[np.ndarray]:
     mains: list[np.ndarray] = []
     while weights.sum() > 1 - COVER and len(mains) < 4:
         members = alike[(alike @ weights).argmax()]
-        mains.append(np.average(colors, axis=0, weights=members * weights))
+        main = np.average(colors, axis=0, weights=members * weights)
+        if weights.sum() < 1 - COVER / 2 and np.ptp(main) < 0.1 and main.max() < 0.5:
+            break  # dark greys beside a body colour are windows, tyres and shadows
+        mains.append(main)
         weights = weights * (1 - members)
     return mains
 
@@ -55,9 +58,10 @@ def _likeness(colors: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 def _repaint(colors: np.ndarray, mains: list[np.ndarray], colour: Colour) -> np.ndarray:
     painted = np.array(colors, np.float32)
-    for rank, main in reversed(list(enumerate(mains))):
-        shading = (colors @ LUMA + 0.2) / (main @ LUMA + 0.2)
-        # Lesser colours come out darker, so that a roof still differs from its wall.
-        paint = np.minimum(shading[..., None] * colour * 0.8**rank, 1)
+    tones = np.array(mains) @ LUMA + 0.2
+    for main, tone in zip(mains[::-1], tones[::-1], strict=True):
+        # Darker main colours stay somewhat darker, so that a roof still differs from its wall.
+        shading = (colors @ LUMA + 0.2) / tone * np.sqrt(tone / tones.max())
+        paint = np.minimum(shading[..., None] * colour, 1)
         painted += _likeness(colors, main)[..., None] * (paint - painted)
     return painted

@@ -34,21 +34,23 @@ def exposed_side(
     projections: np.ndarray,  # [C, 3, 4], of views that hold every point
     depths: np.ndarray,  # [C, H, W]: how far each view sees
 ) -> np.ndarray:
-    """1 where a point is seen from its normal's side, -1 where only from behind, 0 if hidden."""
+    """1 where a point is mostly seen from its normal's side, -1 from behind, 0 if hidden."""
     sides = np.zeros(len(points), np.int8)
     for n in range(len(points)):
         x, y, z = points[n, 0], points[n, 1], points[n, 2]
+        votes = 0  # close to an edge, one view can seem to see a point from inside
         for view in range(len(projections)):
             p = projections[view]
             facing = -(p[2, 0] * normals[n, 0] + p[2, 1] * normals[n, 1] + p[2, 2] * normals[n, 2])
-            if abs(facing) < 0.4 or (facing < 0 and sides[n]):  # a grazing view proves nothing
+            if abs(facing) < 0.4:  # a grazing view proves nothing
                 continue
             w = p[2, 0] * x + p[2, 1] * y + p[2, 2] * z + p[2, 3]
             column = int((p[0, 0] * x + p[0, 1] * y + p[0, 2] * z + p[0, 3]) / w)
             row = int((p[1, 0] * x + p[1, 1] * y + p[1, 2] * z + p[1, 3]) / w)
             if w <= depths[view, row, column]:
-                sides[n] = 1 if facing > 0 else -1
-                if facing > 0:
+                votes += 1 if facing > 0 else -1
+                sides[n] = 1 if votes >= 0 else -1
+                if abs(votes) == 3:
                     break
     return sides
 

@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit
 
 CUTOUT = 0.5  # a texel less opaque than this is a hole
+TIE = 1 + 2e-5  # of two faces in one plane the earlier is seen, or they would flicker
 
 
 class Paint(NamedTuple):
@@ -147,7 +148,7 @@ def find_nearest(
             for column in range(np.uint64(math.ceil(low - 0.5)), np.uint64(high + 0.5)):
                 x = column + 0.5
                 near = np.float32(per_x * x + at_row)
-                if near > nearness[line, column]:
+                if near > TIE * nearness[line, column]:
                     if holed:
                         a, b, c = _barycentric(edges, face, x, y)
                         if not a + b + c > 0 or _texel(paint, face, a, b, c)[3] < CUTOUT:
