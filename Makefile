@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-slow test-gpu bench lint
+.PHONY: install demo test test-slow test-gpu bench lint constraints
 
 install: $(VENV)/installed
 	$(BIN)/mind2matter library add all
@@ -36,3 +36,8 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Without local suffixes: torch 2.13.0+cpu is torch 2.13.0 on a machine with CUDA.
+constraints:
+	echo '# The versions that the tests pass on; `make constraints` writes this file.' > constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' >> constraints.txt

@@ -138,12 +138,7 @@ services:
   train:
     profiles: [tools]
     build: { context: ., dockerfile: docker/Dockerfile }
-    command:
-      - sh
-      - -c
-      - >-
-        mind2matter simulate --out simulated &&
-        mind2matter train simulated/*.fif --stimuli simulated/stimuli.csv --out /models/demo
+    command: mind2matter train --simulate --out /models/demo
     environment:
       <<: *settings
       MIND2MATTER_DEVICE: cuda

@@ -33,7 +33,7 @@ def checks_for(settings: Settings, url: str | None) -> Iterator[Check]:
         readiness = check_readiness(JobQueue(settings.redis_url), inner_services(settings))
         yield from _parts(asyncio.run(readiness))
     else:
-        yield "redis server", lambda: f"`serve` starts {find_redis_server()}"
+        yield "redis program", lambda: f"`serve` starts {find_redis_server()}"
     if url:
         yield from _gateway(url)
     if settings.vllm_url:
@@ -41,6 +41,7 @@ def checks_for(settings: Settings, url: str | None) -> Iterator[Check]:
     yield "models", lambda: ", ".join(served_models(settings))
     for setting in _weights_in_use(settings):
         yield f"weights of {setting}", partial(_weights, setting, getattr(settings, setting))
+    yield "library", partial(_library, settings.library_dir)
     yield "data folder", partial(_writable, settings.data_dir)
     yield "memory", lambda: _enough(psutil.virtual_memory().available, MEMORY_NEEDED)
     on_gpu = settings.device.startswith("cuda")
@@ -117,6 +118,13 @@ def _weights(setting: str, model: str) -> str:
     return f"{model} will be downloaded when first needed"
 
 
+def _library(folder: Path) -> str:
+    from mind2matter_splatter.library.packs import PACKS, installed_packs
+
+    absent = ", ".join(sorted(set(PACKS) - set(installed_packs(folder))))
+    return f"`mind2matter library add all` would add {absent}" if absent else "has every pack"
+
+
 def _writable(data_dir: Path) -> str:
     try:
         with tempfile.TemporaryFile(dir=ResultStore(data_dir).root):
@@ -138,8 +146,8 @@ def _enough(free: int, needed: int) -> str:
 def _cuda(device: str) -> str:
     import torch
 
-    if not torch.cuda.is_available():
-        cause = "finds no GPU: install NVIDIA's driver"
+    if (torch.device(device).index or 0) >= torch.cuda.device_count():
+        cause = f"finds no GPU for {device!r}: install NVIDIA's driver"
         if torch.version.cuda is None:
             cause = "was built without CUDA: install a CUDA build"
         message = f"torch {torch.__version__} {cause}, or set MIND2MATTER_DEVICE=cpu"

@@ -10,9 +10,16 @@ from mind2matter.client import RemoteJob
 from mind2matter.schemas.jobs import Job
 
 
+def _percent(probability: float) -> str:
+    """Rounding must not claim certainty."""
+    return {"100%": ">99%", "0%": "<1%"}.get(rounded := f"{probability:.0%}", rounded)
+
+
 def follow(job: RemoteJob, out: Path) -> None:
     if decoding := job.decoding:
-        labels = ", ".join(f"{one.label} {one.probability:.0%}" for one in decoding.labels[:3])
+        labels = ", ".join(
+            f"{one.label} {_percent(one.probability)}" for one in decoding.labels[:3]
+        )
         dropped = f", {decoding.epochs_dropped} left out" if decoding.epochs_dropped else ""
         print(f"Labels:   {labels}")
         print(f"Verdict:  {decoding.verdict} (epochs: {decoding.epochs_used} used{dropped})")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import httpx
 from pydantic import PrivateAttr, ValidationError
 
-from mind2matter.errors import InputError, Mind2MatterError
+from mind2matter.errors import InputError, Mind2MatterError, UnavailableError
 from mind2matter.rest import Service, as_body
 from mind2matter.schemas.decoding import EpochsRequest, ModelInfo
 from mind2matter.schemas.jobs import (
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 POLL_SECONDS = 0.1
+OUTAGE_SECONDS = 60  # a job outlasts a restart of the server, so waiting does too
 
 
 class RemoteJob(Job):
@@ -45,12 +46,18 @@ class RemoteJob(Job):
         self, timeout: float | None = None, on_progress: Callable[[Job], None] | None = None
     ) -> Self:
         """Update this job until it succeeds. Raises its error if it fails, or `TimeoutError`."""
-        start = time.monotonic()
+        start = heard = time.monotonic()
         while not self.ended:
             if timeout is not None and time.monotonic() - start > timeout:
                 raise TimeoutError(f"job {self.id} is still {self.status} after {timeout:g} s")
             time.sleep(POLL_SECONDS)
-            for field, value in self._client.job(self.id):
+            try:
+                latest, heard = self._client.job(self.id), time.monotonic()
+            except UnavailableError:
+                if time.monotonic() - heard > OUTAGE_SECONDS:
+                    raise
+                continue
+            for field, value in latest:
                 setattr(self, field, value)
             if on_progress:
                 on_progress(self)

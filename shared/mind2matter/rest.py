@@ -1,7 +1,7 @@
 """Call one of our services, and raise its failures as our own errors."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import httpx
@@ -49,13 +49,20 @@ def checked(name: str, reply: httpx.Response) -> httpx.Response:
     raise ERRORS.get(reply.status_code, Mind2MatterError)(problem.code, problem.message)
 
 
+def _parse(name: str, url: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        if (parsed := httpx.URL(url)).scheme in ("http", "https"):
+            return parsed
+    raise InputError("bad_url", f"the {name}'s URL should be like http://HOST:PORT, not {url!r}")
+
+
 class Service:
     """A service at a URL. It is called directly: a proxy in the environment must not see EEG."""
 
     def __init__(self, name: str, url: str, reconnections: int = 0) -> None:
         self.name = name
         transport = httpx.HTTPTransport(retries=reconnections)  # after 0, 0.5, 1, 2 ... seconds
-        self.http = httpx.Client(base_url=url, timeout=TIMEOUT, transport=transport)
+        self.http = httpx.Client(base_url=_parse(name, url), timeout=TIMEOUT, transport=transport)
 
     def call(self, method: str, path: str, **request: Any) -> httpx.Response:
         with reaching(self.name, self.http.base_url):
@@ -68,7 +75,9 @@ class AsyncService:
     def __init__(self, name: str, url: str) -> None:
         self.name = name
         transport = httpx.AsyncHTTPTransport()
-        self.http = httpx.AsyncClient(base_url=url, timeout=TIMEOUT, transport=transport)
+        self.http = httpx.AsyncClient(
+            base_url=_parse(name, url), timeout=TIMEOUT, transport=transport
+        )
 
     async def call(self, method: str, path: str, **request: Any) -> httpx.Response:
         with reaching(self.name, self.http.base_url):

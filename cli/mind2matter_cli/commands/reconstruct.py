@@ -20,6 +20,7 @@ def run(args: argparse.Namespace) -> None:
     from mind2matter.client import Client
     from mind2matter_cli.following import follow
 
+    args.out.mkdir(parents=True, exist_ok=True)
     names = "event", "model", "unit", "sfreq", "quality", "seed"
     with Client(args.url) as client:
         job = client.reconstruct(args.file, **{name: getattr(args, name) for name in names})

@@ -1,6 +1,7 @@
 """`mind2matter worker`."""
 
 import argparse
+import gc
 
 from mind2matter_cli.configuration import add_setting_flags, configure
 
@@ -12,4 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mind2matter_splatter.worker import Worker
 
-    Worker(configure(args)).work()
+    worker = Worker(configure(args))
+    gc.freeze()  # the models stay, so the collector need not walk them
+    worker.work()

@@ -1,5 +1,6 @@
 """Host a service's app on a socket."""
 
+import gc
 import importlib
 import socket
 import threading
@@ -37,6 +38,7 @@ def url_of(listener: socket.socket) -> str:
 def load_server(service: str, settings: Settings) -> uvicorn.Server:
     """Load all that the service needs, or raise the reason why it cannot start."""
     app = importlib.import_module(f"mind2matter_{service}.app").create_app(settings)
+    gc.freeze()  # or collections walk all that was loaded, which stalls requests and the exit
     config = uvicorn.Config(
         app,
         log_config=None,

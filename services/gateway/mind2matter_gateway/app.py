@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, RedirectResponse
 
@@ -19,7 +19,7 @@ from mind2matter.settings import DEMO_MODEL, Settings
 from mind2matter.web import create_service
 from mind2matter_gateway.origins import OriginGuard
 from mind2matter_gateway.readiness import check_readiness, inner_services
-from mind2matter_gateway.submissions import OPENAPI_BODY, encode
+from mind2matter_gateway.submissions import OPENAPI_BODY, encode, require_json
 from mind2matter_gateway.verdicts import require_response, warnings_for
 
 
@@ -59,7 +59,7 @@ def create_app(settings: Settings) -> FastAPI:
         job = Job(decoding=encoding.decoding, warnings=warnings_for(encoding.decoding))
         return await accept(job, order, response)
 
-    @app.post("/generate", status_code=202)
+    @app.post("/generate", status_code=202, dependencies=[Depends(require_json)])
     async def generate(body: GenerateRequest, response: Response) -> Job:
         """Queue the scene of a caption, to correct a decoded one or to move a box."""
         job = Job(caption=body.caption)

@@ -1,5 +1,6 @@
 """Read the EEG of a request, as JSON or as an upload, and pass it to the encoder."""
 
+from codecs import BOM_UTF8
 from typing import Any
 
 from fastapi import Request
@@ -21,22 +22,27 @@ MAX_FILES = 16
 async def encode(request: Request, encoder: AsyncService) -> tuple[Encoding, Order]:
     """The EEG goes no further than the encoder, and never reaches a disk."""
     options: EEGOptions
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     try:
         if is_upload(request.headers):
             async with request.form(max_files=MAX_FILES) as form:
                 options, body = _read_upload(form)
                 reply = await encoder.call("POST", "/encode-file", **body)
-        elif media_type == "application/json":
-            options = ReconstructRequest.model_validate_json(await request.body())
-            reply = await encoder.call("POST", "/encode", **as_body(options, exclude=OURS))
         else:
-            kinds = "application/json or multipart/form-data"
-            raise HTTPException(415, f"Content-Type should be {kinds}, not {media_type[:60]!r}")
+            await require_json(request)
+            text = (await request.body()).removeprefix(BOM_UTF8)  # as Windows programs save it
+            options = ReconstructRequest.model_validate_json(text)
+            reply = await encoder.call("POST", "/encode", **as_body(options, exclude=OURS))
     except ValidationError as error:
         raise InputError("invalid_request", describe_faults(error.errors())) from None
     encoding = Encoding.model_validate_json(reply.content)
     return encoding, Order(encoding=encoding, quality=options.quality, seed=options.seed)
+
+
+async def require_json(request: Request) -> None:
+    """`curl -d` alone calls its body a form."""
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type != "application/json":
+        raise HTTPException(415, f"send Content-Type: application/json, not {media_type[:60]!r}")
 
 
 def _read_upload(form: FormData) -> tuple[UploadFields, dict[str, Any]]:

@@ -54,6 +54,9 @@ class LeasedWorker(rq.SimpleWorker):
     def get_heartbeat_ttl(self, job: Ticket, working_time: float = 0.0) -> int:
         return LEASE_SECONDS
 
+    def subscribe(self) -> None:
+        """RQ's remote commands act on a forked child, and we have none."""
+
     def perform_job(self, job: Ticket, queue: rq.Queue, execution: Execution) -> bool:
         done = threading.Event()
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Literal
 from uuid import uuid4
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from mind2matter.schemas.base import Message, Problem
 from mind2matter.schemas.decoding import Decoding, Encoding, EpochsRequest
@@ -43,7 +43,9 @@ class UploadFields(EEGOptions):
 class GenerateRequest(SceneOptions):
     """A scene from a caption, without EEG."""
 
-    caption: str = Field(max_length=MAX_CAPTION, pattern=r"\S")
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    caption: str = Field(min_length=1, max_length=MAX_CAPTION)
     layout: Layout | None = Field(None, description="Boxes to use as they are.")
 
 
