@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
-from mind2matter_splatter.export.elements import read_elements, write_elements
+from mind2matter_splatter.export.elements import read_elements, table_of, write_elements
 from mind2matter_splatter.export.ply import write_ply
 from mind2matter_splatter.splats import Splats
 from tests.splatter.render.reference import rotations
@@ -61,7 +61,7 @@ def write_with_harmonics(splats, harmonics, path):
     vertices = read_elements(path)["vertex"]
     table = {name: vertices[name] for name in vertices.dtype.names}
     table |= {f"f_rest_{i}": column for i, column in enumerate(harmonics.flatten(1).T.numpy())}
-    write_elements({"vertex": np.rec.fromarrays(list(table.values()), names=list(table))}, path)
+    write_elements({"vertex": table_of(table)}, path)
 
 
 def covariances(splats):

@@ -12,7 +12,7 @@ import torch
 from numpy import ndarray
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from mind2matter_splatter.export.elements import columns, write_elements
+from mind2matter_splatter.export.elements import columns, table_of, write_elements
 from mind2matter_splatter.export.stored import to_store
 from mind2matter_splatter.splats import Splats
 
@@ -45,9 +45,8 @@ def write_compact(splats: Splats, path: Path) -> None:
     rgba = [within_bounds(splats.colors.numpy(), COLOR), splats.logits.sigmoid().numpy()]
     color = _pack(np.column_stack(rgba), COLOR_BITS)
     rotation = _pack_rotations(splats.quats.numpy())
-    chunks = np.rec.fromarrays(list(bounds.values()), names=list(bounds))
-    vertices = np.rec.fromarrays([position, rotation, scale, color], names=PACKED)
-    write_elements({"chunk": chunks, "vertex": vertices}, path)
+    packed = dict(zip(PACKED, [position, rotation, scale, color], strict=True))
+    write_elements({"chunk": table_of(bounds), "vertex": table_of(packed)}, path)
 
 
 def unpack(elements: Mapping[str, ndarray]) -> Splats:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import numpy as np
 from numpy import ndarray
@@ -21,7 +21,11 @@ TYPES = {
     "float": "float32",
     "double": "float64",
 }
-BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">", "ascii": "="}
+BYTE_ORDERS: dict[str, Literal["<", ">", "="]] = {
+    "binary_little_endian": "<",
+    "binary_big_endian": ">",
+    "ascii": "=",
+}
 MAX_HEADER_LINES = 10_000
 
 
@@ -49,6 +53,11 @@ def read_elements(path: Path) -> dict[str, ndarray]:
             raise unreadable(path, str(error)) from error
 
 
+def table_of(named: Mapping[str, ndarray]) -> ndarray:
+    row = [(name, column.dtype) for name, column in named.items()]
+    return np.rec.fromarrays(named.values(), row)
+
+
 def columns(table: ndarray) -> tuple[str, ...]:
     return table.dtype.names or ()
 
@@ -66,7 +75,8 @@ Properties = list[tuple[str, str]]  # name and type
 def _read_header(file: BinaryIO) -> tuple[str, dict[str, tuple[int, Properties]]]:
     if file.readline(5).strip() != b"ply":
         raise ValueError("it does not start with 'ply'")
-    encoding, layouts = "", {}
+    encoding = ""
+    layouts: dict[str, tuple[int, Properties]] = {}
     properties: Properties = []
     for line in islice(file, MAX_HEADER_LINES):
         match line.decode("latin-1").split():

@@ -24,10 +24,6 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
-# Numba's cache watches only the file that defines a kernel, and not the files that it calls.
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:12]
-
 _PARALLEL_FOR = "torch_parallel_for"  # of torch's stable C interface
 binding.add_symbol(
     _PARALLEL_FOR,
@@ -46,11 +42,17 @@ def parallel(task: Callable[..., None]) -> Callable[..., None]:
     compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(task)
     # A closure would put the task's identity, which differs between processes, in the cache key.
     run = FunctionType(_run.__code__, {"__name__": __name__, "_for_each": _dispatcher(compiled)})
-    run.__qualname__ = f"{task.__name__}_{_VERSION}"
+    run.__qualname__ = f"{task.__name__}_{_version(task)}"
     return numba.njit(cache=True, nogil=True, **_OPTIONS)(run)
 
 
-_for_each: Callable[..., None]
+def _version(task: Callable[..., None]) -> str:
+    """A digest of the task's sources. Numba's cache would watch only this file, not those."""
+    paths = sorted({*Path(__file__).parent.glob("*.py"), Path(task.__code__.co_filename)})
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+_for_each: Callable[..., None]  # each copy of `_run` gets its own
 
 
 def _run(count: int, *args: Any) -> None:

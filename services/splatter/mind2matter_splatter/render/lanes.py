@@ -105,6 +105,8 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
     _operator(getattr(operator, _name), _flags, _comparison(_symbol))
 _operator(operator.and_, _flags, ir.IRBuilder.and_)
+type_callable(operator.neg)(lambda _: lambda a: a if a == _floats else None)
+lower_builtin(operator.neg, _VectorType)(_generator(ir.IRBuilder.fneg))
 
 sqrt, log, floor, ceil = map(_mathematical, ["sqrt", "log", "floor", "ceil"])
 minimum, maximum = _choice("<"), _choice(">")

@@ -105,7 +105,7 @@ def perspective(K: ndarray, axis: int, size: int, turn: Matrix, point: Vector) -
     slope, zoom = point[axis] * nearness, focal * nearness
     low, high = -MARGIN * size - centre, (1 + MARGIN) * size - centre
     held = minimum(maximum(slope, low / focal), high / focal)
-    row = mix(zoom, turn[axis], -1 * zoom * held, turn[2])
+    row = mix(zoom, turn[axis], -zoom * held, turn[2])
     return Axis(focal * slope + centre, slope, held, zoom, row)
 
 
@@ -141,7 +141,7 @@ def project(chunk: int, splats: Gaussians, views: Views, footprints: ndarray) ->
             top, bottom = span(y.pixel, reach * sqrt(yy), views.height)
             seen = usable & (left < right) & (top < bottom) & (determinant < math.inf)
             seen = seen & (point[2] >= views.near) & (point[2] <= views.far)
-            shape = px, -1 * px * xy / yy, 1 / sqrt(yy)
+            shape = px, -px * xy / yy, 1 / sqrt(yy)
             fields = x.pixel, y.pixel, point[2], *shape, left, right, top, bottom
             for field in range(FIELDS):
                 store(footprints[view, field], first, where(seen, fields[field], 0))
@@ -154,7 +154,7 @@ def perspective_backward(
     """The gradients by the centre's camera coordinate on this axis, and by its depth."""
     v_held = where(axis.held == axis.slope, dot(v_row, forward), 0)
     v_along = axis.zoom * (v_pixel - v_held / depth)
-    return v_along, -1 * v_along * axis.slope - dot(v_row, axis.row) / depth
+    return v_along, -v_along * axis.slope - dot(v_row, axis.row) / depth
 
 
 @inlined
@@ -217,7 +217,7 @@ def project_backward(
                 v_forward = mix(x.zoom * x.held, v_row_x, y.zoom * y.held, v_row_y)
                 a = kept(seen, mix(v_point[0], mean, x.zoom, v_row_x))
                 b = kept(seen, mix(v_point[1], mean, y.zoom, v_row_y))
-                c = kept(seen, mix(v_point[2], mean, zero - 1, v_forward))
+                c = kept(seen, mix(v_point[2], mean, -1, v_forward))
                 v_viewmat = *a, v_point[0], *b, v_point[1], *c, v_point[2]
                 store_sums(v_viewmats[view], first // LANES, v_viewmat)
 

@@ -159,9 +159,9 @@ def sort_by_depth(keys: ndarray, spare: ndarray) -> None:
         for digit in range(256):
             tally[digit], total = total, total + tally[digit]
         for i in range(len(keys)):
-            digit = np.uint8((source[i] - lowest) >> shift)
-            target[tally[digit]] = source[i]
-            tally[digit] += 1
+            bucket = np.uint8((source[i] - lowest) >> shift)
+            target[tally[bucket]] = source[i]
+            tally[bucket] += 1
         source, target = target, source
     for i in range(len(keys)):
         keys[i] = source[i]

@@ -66,7 +66,7 @@ def quaternion_gradient(quat: Quaternion, torque: Vector) -> Quaternion:
     a, b, c = torque
     s = 2 / (w * w + x * x + y * y + z * z)
     return (
-        -1 * s * (x * a + y * b + z * c),
+        -s * (x * a + y * b + z * c),
         s * (w * a + y * c - z * b),
         s * (w * b + z * a - x * c),
         s * (w * c + x * b - y * a),
