@@ -21,17 +21,17 @@ from mind2matter_cli.training.options import training_options
 from mind2matter_cli.training.studies import read_study
 from mind2matter_cli.training.summary import describe_model, describe_study
 from mind2matter_encoder.model import Model
-from mind2matter_encoder.training.cross_validation import Progress
 from mind2matter_encoder.training.fit import (
     Options,
-    Validated,
     check_study,
     checkpoint_name,
     fit_model,
     held_out_embeddings,
 )
+from mind2matter_encoder.training.fitter import Progress
 from mind2matter_encoder.training.stimulus_targets import embed_stimuli
 from mind2matter_encoder.training.study import Study
+from mind2matter_encoder.training.validation import Validated
 
 
 def train(args: argparse.Namespace) -> None:
@@ -58,7 +58,7 @@ def train(args: argparse.Namespace) -> None:
         if args.simulate:
             write_example(draft, study.spec)
     shutil.rmtree(checkpoints, ignore_errors=True)
-    print(describe_model(model, args.out))
+    print(describe_model(model, held.lags, args.out))
 
 
 def _checked_study(args: argparse.Namespace, options: Options) -> Study:
@@ -86,7 +86,7 @@ def _fit_mapper(
     from mind2matter_captioner.training import fit_mapper
 
     progress("mapper", 0)
-    embeddings, shown = held_out_embeddings(model, held)
+    embeddings, shown = held_out_embeddings(held)
     stimuli = [study.stimuli[index] for index in shown]
     fit_mapper(
         folder,

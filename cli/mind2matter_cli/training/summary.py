@@ -1,6 +1,7 @@
 """What `train` tells its user."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ def describe_study(study: Study) -> str:
     )
 
 
-def describe_model(model: Model, folder: Path) -> str:
+def describe_model(model: Model, lags: Sequence[int], folder: Path) -> str:
     card, scores = model.card, model.card.scores
     losses = ", ".join(f"{name} {loss:.3f}" for name, loss in scores.candidates.items())
     guard = "no guard" if scores.p_value is None else f"p = {scores.p_value:.4f}"
@@ -30,6 +31,9 @@ def describe_model(model: Model, folder: Path) -> str:
         f"{scores.accuracy:.1%} (guessing: {scores.chance:.1%}), AUC {scores.auc:.3f}, "
         f"calibration error {scores.calibration_error:.3f}, {guard}.",
     ]
+    if any(lags):
+        late = (f"{lag / card.input.sfreq * 1000:+.0f}" for lag in lags)
+        lines.append(f"The runs differ in marker latency, and were aligned: {listed(late)} ms.")
     if card.confounded:
         lines.append(
             "CONFOUNDED: the labels go with blocks of time in training and testing alike, so these "

@@ -46,9 +46,9 @@ class Pooling:
         """The number of independent trials that `count` of one run are worth."""
         return np.asarray(count / (1 + (count - 1) * self.correlation))
 
-    def pool(self, logits: np.ndarray) -> np.ndarray:
-        """The log likelihood of each column, given all of [viewings, columns]."""
-        return logits.mean(0, dtype=float) * self.scale * self.worth(len(logits))
+    def log_likelihoods(self, mean_logits: np.ndarray, count: int) -> np.ndarray:
+        """The evidence of `count` viewings together."""
+        return mean_logits.astype(float) * self.scale * self.worth(count)
 
 
 def log_losses(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 
 from mind2matter_encoder.encoders.linear import evoked_denoiser
 from mind2matter_encoder.encoders.matched_filters import label_templates, match
+from mind2matter_encoder.latency import Latencies
 from mind2matter_encoder.pooling import Pooling
 from mind2matter_encoder.trials import Trials
 from mind2matter_encoder.whitening import Whitener
@@ -41,14 +42,21 @@ class ResponseDetector:
     filters: ResponseFilters
     threshold: float
     pooling: Pooling
+    latencies: Latencies
+    boldness: float = 1.0  # the power that calibrates one trial's probabilities over all latencies
 
     @classmethod
     def fit(
-        cls, trials: Trials, shown: np.ndarray, rest: np.ndarray, groups: np.ndarray
+        cls,
+        trials: Trials,
+        shown: np.ndarray,
+        rest: np.ndarray,
+        groups: np.ndarray,
+        lags: np.ndarray,
     ) -> Self | None:
         """From held-out evidence for each trial's label, in the trial and at a random time.
 
-        None where the two cannot be told apart.
+        `trials` are aligned, by their runs' `lags`. None where the two cannot be told apart.
         """
         gaps = shown - rest
         if gaps.mean() <= LEAST_T * gaps.std() / np.sqrt(len(gaps)):
@@ -57,9 +65,12 @@ class ResponseDetector:
         evidence = np.concatenate([rest, shown]) - threshold
         logits = np.stack([np.zeros_like(evidence), evidence], 1)
         pooling = Pooling.fit(logits, np.repeat([0, 1], len(shown)), np.tile(groups, 2))
-        return cls(ResponseFilters.fit(trials), threshold, pooling)
+        latencies = Latencies.like(lags, trials.spec.sfreq)
+        return cls(ResponseFilters.fit(trials), threshold, pooling, latencies)
 
-    def probability(self, evidence: np.ndarray) -> float:
-        """That viewings [epochs, labels] follow one of the stimuli, from even odds."""
-        pooled = self.pooling.pool(evidence - self.threshold)
-        return float(expit(np.logaddexp.reduce(pooled) - np.log(len(pooled))))
+    def weigh(self, mean_evidence: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """From the mean [..., latencies, labels] of `count` viewings: the log probability of
+        each latency, and the probability that there was a stimulus, from even odds."""
+        pooled = self.pooling.log_likelihoods(mean_evidence - self.threshold, count)
+        odds = np.logaddexp.reduce(pooled, -1) - np.log(pooled.shape[-1]) + self.latencies.log_prior
+        return log_softmax(odds, -1), expit(np.logaddexp.reduce(odds, -1))

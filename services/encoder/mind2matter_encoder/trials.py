@@ -21,6 +21,7 @@ class Trials:
     runs: np.ndarray  # int [trials]
     stimulus_labels: np.ndarray  # int [stimuli]
     targets: np.ndarray  # float32 [stimuli, embedding size], of unit length
+    labels_only: bool = False  # whether the targets embed nothing but the labels
 
     def __len__(self) -> int:
         return len(self.windows)
