@@ -7,6 +7,7 @@ right kind is judged from the contact sheets.
 import argparse
 import csv
 import tempfile
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -26,8 +27,9 @@ from mind2matter_splatter.library.packs import installed_packs
 POINTS = 30_000
 
 
-def milliseconds(task: Callable[[], object], repeat: int = 5) -> float:
-    return 1000 * min(timeit.repeat(task, number=1, repeat=repeat))
+def milliseconds(task: Callable[[], object], repeat: int = 7) -> float:
+    """The least processor time of a task. Every task here runs on one thread."""
+    return 1000 * min(timeit.repeat(task, timer=time.process_time, number=1, repeat=repeat))
 
 
 def best(library: Library, noun: str) -> Exemplar | None:
@@ -79,9 +81,8 @@ def main() -> None:
         libraries = {"pip": Settings(library_dir=Path(empty)), "installed": Settings()}
         for title, settings in libraries.items():
             start = milliseconds(partial(Library, settings), repeat=2)
-            print(
-                f"\n{title}: packs {installed_packs(settings.library_dir)}, starts in {start:.0f} ms"
-            )
+            packs = ", ".join(installed_packs(settings.library_dir)) or "no packs"
+            print(f"\n{title} ({packs}): starts in {start:.0f} ms")
             library = Library(settings)
             for name, nouns in lists.items():
                 report_retrieval(library, f"{title}-{name}", nouns, args.sheets)

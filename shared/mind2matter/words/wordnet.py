@@ -1,4 +1,4 @@
-"""Read WordNet's database files in place. They come with the `wordnet` library pack."""
+"""Read WordNet's files of nouns in place. They come with the `wordnet` library pack."""
 
 import mmap
 from collections.abc import Iterator
@@ -9,8 +9,7 @@ from pathlib import Path
 from mind2matter.settings import Settings
 from mind2matter.words.phrases import singular, split_words
 
-PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
-FILES = ("data.noun", *(f"index.{part}" for part in PARTS_OF_SPEECH))
+FILES = ("data.noun", "index.noun")
 
 # The lexicographers' files that hold things one can see, by their numbers in lexnames(5WN).
 KINDS = {5: "animal", 6: "artifact", 8: "body", 13: "food", 17: "object", 18: "person", 20: "plant"}
@@ -44,12 +43,8 @@ class WordNet:
 
     def attested(self, noun: str) -> int:
         """How many of a noun's senses were met in WordNet's tagged texts."""
-        return _attested(self._noun_entry(noun))
-
-    def parts_of_speech(self, word: str) -> dict[str, int]:
-        """What an uninflected word can be, each with its number of attested senses."""
-        entries = {part: self._entry(part, word) for part in PARTS_OF_SPEECH}
-        return {part: _attested(entry) for part, entry in entries.items() if entry}
+        entry = self._noun_entry(noun)
+        return int(entry[-int(entry[2]) - 1]) if entry else 0
 
     def visible_senses(self, noun: str) -> list[Sense]:
         """The things that a noun is likely to mean in a caption, likeliest first."""
@@ -115,16 +110,16 @@ class WordNet:
             for last in (head, singular(head))
             for joint in ("_", "-", "")
         ]
-        entries = [entry for each in spellings if (entry := self._entry("noun", each))]
+        entries = [entry for each in spellings if (entry := self._entry(each))]
         # "Glasses" are not a glass, but "shoes" has only a figurative sense of its own.
         visible = (
             e for e in entries if self.sense(int(e[-int(e[2])])).kind not in (None, "person")
         )
         return next(visible, entries[-1] if entries else [])
 
-    def _entry(self, part: str, lemma: str) -> list[str]:
-        """A line of an index, by binary search: lemma, part, senses, ..., offsets."""
-        index, wanted = self._files[f"index.{part}"], lemma.encode(errors="replace")
+    def _entry(self, lemma: str) -> list[str]:
+        """A line of the index, by binary search: lemma, part, senses, ..., offsets."""
+        index, wanted = self._files["index.noun"], lemma.encode(errors="replace")
         low, high = 0, len(index) if lemma else 0
         while low < high:
             start = index.rfind(b"\n", 0, (low + high) // 2) + 1
@@ -139,10 +134,6 @@ class WordNet:
 def _is_headword(spelling: str, sense: Sense) -> bool:
     first = "".join(split_words(sense.words[0]))
     return not sense.proper and first in (spelling, singular(spelling))
-
-
-def _attested(entry: list[str]) -> int:
-    return int(entry[-int(entry[2]) - 1]) if entry else 0
 
 
 def load_wordnet(settings: Settings) -> WordNet | None:

@@ -8,7 +8,7 @@ from mind2matter.errors import InputError
 from mind2matter.settings import Settings
 from mind2matter.words.wordnet import load_wordnet
 from mind2matter_splatter.library import Library
-from mind2matter_splatter.library.own import Intake, add_file, remove_object
+from mind2matter_splatter.library.own import Intake, add_file, object_name, remove_object
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,6 @@ def test_wordnet_tells_objects_from_ideas_and_lists_broader_words(wordnet_settin
     assert wordnet.is_object("fire engines") and not wordnet.is_object("idea")
     broader = wordnet.broader("poodles")
     assert broader.index("poodle") < broader.index("dog") < broader.index("animal")
-    assert wordnet.parts_of_speech("sit").keys() == {"verb"}
 
 
 def test_every_noun_of_the_catalogue_finds_something(library):
@@ -112,3 +111,11 @@ def test_a_damaged_stored_object_is_named_and_the_rest_load(tmp_path, save_box, 
     (tmp_path / "own" / "torn.safetensors").write_text("torn")
     assert Library(Settings(library_dir=tmp_path)).find("anvil")
     assert "torn.safetensors" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [("HighChair_low_poly_v2.glb", "high chair"), ("Anvil/source/scene.gltf", "anvil")],
+)
+def test_an_object_is_named_after_its_file_or_else_its_folder(tmp_path, path, name):
+    assert object_name(tmp_path / path) == name

@@ -14,8 +14,8 @@ from scipy.sparse.linalg import spsolve
 from mind2matter_splatter.library.lighting import brightness, unit
 from mind2matter_splatter.library.solid import Solid
 
-CELLS = 88  # across the longer side of the outline
-TEXELS = 4  # across one cell
+CELLS = 66  # across the longer side of the outline
+TEXELS = 5  # across one cell
 MARGIN = 3  # cells
 GAP = 0.06  # of the image: drawings leave such gaps between a flower and its stem
 SKULL = 1.8  # a shallow front keeps a face undistorted, and a deeper back keeps the head round
@@ -62,7 +62,7 @@ def inflate(image: Image.Image, shape: Shape) -> Solid:
 
     faces, rim = _triangulate(distance > 0)
     inward = unit(np.stack(np.gradient(ndimage.gaussian_filter(distance, 0.7))[::-1], -1))
-    grid = np.stack(np.indices(distance.shape)[::-1], -1)
+    grid = np.indices(distance.shape)[::-1].transpose(1, 2, 0)
     xy = grid - inward * np.minimum(distance, 0)[..., None]  # outer nodes move onto the outline
     squared, slope = _dome(distance)
     dome = np.sqrt(squared)
@@ -132,14 +132,14 @@ def _one_body(mask: np.ndarray, gap: float) -> np.ndarray:
 
 def _rim(within: np.ndarray) -> np.ndarray:
     """How deep the outline's own pixels reach. They would be stretched over the whole side."""
-    return np.minimum(0.5 * ndimage.maximum_filter(within, 4 * TEXELS), 1.25 * TEXELS)
+    return np.minimum(0.5 * ndimage.maximum_filter(within, 3 * TEXELS), TEXELS)
 
 
 def _bleed(rgb: np.ndarray, known: np.ndarray) -> np.ndarray:
     """An opaque texture in which the `known` colours spread outwards, blurred along the rim."""
     distance, index = nearest_in(known)
     spread = rgb[index].astype(np.float32)
-    blurred = ndimage.uniform_filter(spread, (TEXELS + 1, TEXELS + 1, 1))
+    blurred = ndimage.uniform_filter(spread, (TEXELS, TEXELS, 1))
     spread += np.minimum(distance / 2, 1)[..., None] * (blurred - spread)
     return np.dstack([spread.round(), np.full(known.shape, 255)]).astype(np.uint8)
 
@@ -147,9 +147,9 @@ def _bleed(rgb: np.ndarray, known: np.ndarray) -> np.ndarray:
 def _plain(front: np.ndarray, within: np.ndarray, share: float) -> np.ndarray:
     """The back of a head: the rim's colours, giving way to one of them."""
     rows = np.flatnonzero(within.any(1))
-    band = (within > 0) & (within < 3 * TEXELS)
+    band = (within > 0) & (within < 2 * TEXELS)
     band[rows[0] + round(share * len(rows)) :] = False
-    blend = np.clip(within / (3 * TEXELS) - 0.3, 0, 1)[..., None]
+    blend = np.clip(within / (2 * TEXELS) - 0.3, 0, 1)[..., None]
     return (front + blend * (np.median(front[band], axis=0) - front)).round().astype(np.uint8)
 
 
@@ -183,7 +183,7 @@ def _extrusion(distance: np.ndarray, shape: Shape) -> np.ndarray:
         return np.full(distance.shape, full)
     body = distance > min(full / 4, distance.max() / 2)
     reach = 1.5 * distance[body].min() + 2  # far enough to take in a right-angled corner
-    local = 1.5 * ndimage.maximum_filter(distance, 9).clip(0.5, None)
+    local = 1.5 * ndimage.maximum_filter(distance, 7).clip(0.5, None)
     return np.where(nearest_in(body)[0] <= reach, full, np.minimum(local, full))
 
 

@@ -43,9 +43,7 @@ UNREAD_SUFFIXES = (
     ".tif",
 )
 # Words of a file's name that say nothing of the object, as in "chair_final_v2" or "scene.gltf".
-FILLER = re.compile(
-    r"v?\d+[dk]?|scene|models?|mesh|untitled|source|final|copy|low|high|poly|lowpoly"
-)
+FILLER = re.compile(r"v?\d+[dk]?|scene|models?|mesh|untitled|source|final|copy|lowpoly")
 
 
 @dataclass(frozen=True)
@@ -105,6 +103,7 @@ def object_name(path: Path) -> str:
     """'RedChair_02.glb' is a red chair, and so is 'red chair/scene.gltf'."""
     for part in (path.stem, *(folder.name for folder in path.absolute().parents[:2])):
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z]{2})(?=\d)", " ", part)
+        spaced = re.sub(r"(?i)(low|high)[ _-]poly", " ", spaced)
         words = [word for word in split_words(spaced) if not FILLER.fullmatch(word)]
         while len(words) > 1 and len(words[-1]) == 1:  # "chair_a", "chair_b"
             words.pop()
