@@ -8,6 +8,7 @@ import torch
 from mind2matter.errors import InputError, Mind2MatterError
 from mind2matter.language_model import LanguageModel
 from mind2matter.model_folder import MAPPER_WEIGHTS, ModelCard
+from mind2matter.words.phrases import singular
 from mind2matter_captioner.mapper import BASE_MAPPER, Mapper, base_mapper_joins, load_mapper
 from mind2matter_captioner.prompt import ARTICLE, CaptionPrompt, plain_label
 
@@ -37,7 +38,8 @@ class Captioner:
             return self.language_model.choose(self.prompt.fill(soft, words), bare_captions(words))
         words = words if self.card.label_in_prompt else ""
         prompt = self.prompt.fill(soft, words)
-        if caption := self.language_model.write(prompt, MAX_TOKENS, self.prompt.guess(soft, words)):
+        guess = self.prompt.guess(soft, words) if self.language_model.checks_guesses else []
+        if caption := self.language_model.write(prompt, MAX_TOKENS, guess):
             return caption
         raise Mind2MatterError(
             "empty_caption", f"{self.language_model.name} wrote no caption. Train the model again."
@@ -65,4 +67,6 @@ class Captioner:
 def bare_captions(label: str) -> list[str]:
     """Every caption that adds nothing to a label but an article."""
     alone = f"{label[0].upper()}{label[1:]}."
-    return [alone] if ARTICLE.match(label) else [f"A {label}.", f"An {label}.", alone]
+    last = label.lower().split()[-1]
+    takes_article = singular(last) == last and not ARTICLE.match(label)
+    return [f"A {label}.", f"An {label}.", alone] if takes_article else [alone]

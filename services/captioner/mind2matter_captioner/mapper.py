@@ -9,7 +9,7 @@ from torch import nn
 
 from mind2matter.errors import UnavailableError
 
-TOKENS = 8
+TOKENS = 8  # soft tokens: N in the paper. Long captions take a multiple of this.
 HIDDEN = 192
 BASE_MAPPER = Path(__file__).with_name("base-mapper.safetensors")
 
@@ -17,15 +17,16 @@ BASE_MAPPER = Path(__file__).with_name("base-mapper.safetensors")
 class Mapper(nn.Module):
     """Two linear layers with a ReLU between them."""
 
-    def __init__(self, embedding_size: int, token_size: int) -> None:
+    def __init__(self, embedding_size: int, token_size: int, tokens: int = TOKENS) -> None:
         super().__init__()
+        self.tokens = tokens
         self.hidden = nn.Linear(embedding_size, HIDDEN)
-        self.output = nn.Linear(HIDDEN, TOKENS * token_size)
+        self.output = nn.Linear(HIDDEN, tokens * token_size)
 
     def forward(self, embeddings: torch.Tensor) -> torch.Tensor:
-        """Soft tokens [..., TOKENS, token_size] for the directions of embeddings [..., size]."""
+        """Soft tokens [..., tokens, token_size] for the directions of embeddings [..., size]."""
         inputs = nn.functional.normalize(embeddings, dim=-1) * embeddings.shape[-1] ** 0.5
-        return self.output(self.hidden(inputs).relu()).unflatten(-1, (TOKENS, -1))
+        return self.output(self.hidden(inputs).relu()).unflatten(-1, (self.tokens, -1))
 
 
 def save_mapper(mapper: Mapper, path: Path, target: str, language_model: str) -> None:
@@ -36,10 +37,11 @@ def save_mapper(mapper: Mapper, path: Path, target: str, language_model: str) ->
 
 def load_mapper(path: Path, embedding_size: int, token_size: int) -> Mapper:
     """Read a mapper strictly."""
-    mapper = Mapper(embedding_size, token_size)
     try:
-        mapper.load_state_dict(load_file(path))
-    except (OSError, RuntimeError, SafetensorError) as error:
+        weights = load_file(path)
+        mapper = Mapper(embedding_size, token_size, len(weights["output.bias"]) // token_size)
+        mapper.load_state_dict(weights)
+    except (OSError, KeyError, RuntimeError, SafetensorError) as error:
         cause = " ".join(str(error).split()).rstrip(".")
         raise UnavailableError(
             "bad_model", f"Cannot load the mapper {path}: {cause}. Train the model again."

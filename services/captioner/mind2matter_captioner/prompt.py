@@ -5,6 +5,7 @@ has only to supply the words around the label, and any label is copied, seen in 
 """
 
 import re
+from collections.abc import Iterable
 
 import torch
 
@@ -17,8 +18,9 @@ EXAMPLES = (
     *("Caption: scissors", "Scissors."),
     *("Caption: old oak tree", "An old oak tree."),
 )
-BEFORE_LABEL = 3  # of the soft tokens
-ARTICLE = re.compile(r"(an?|the)\s+", re.IGNORECASE)
+BEFORE_LABEL = 3  # of every TOKENS soft tokens
+MOST_TOKENS = 4 * TOKENS
+ARTICLE = re.compile(r"^(an?|the)\s+", re.IGNORECASE)
 
 
 class CaptionPrompt:
@@ -32,30 +34,41 @@ class CaptionPrompt:
         self._blank = vocabulary.encode("a ")[-1]  # fills the places that a caption leaves empty
 
     def fill(self, soft: torch.Tensor, label: str) -> SoftPrompt:
-        """The prompt for soft tokens [TOKENS, hidden] and a label, which may be empty."""
-        before, after = soft[:BEFORE_LABEL], soft[BEFORE_LABEL:]
+        """The prompt for soft tokens [n, hidden] and a label, which may be empty."""
+        before, after = soft.tensor_split([_before_label(len(soft))])
         words, tail = self.vocabulary.embed(self._words(label)), self.vocabulary.embed(self._tail)
         return SoftPrompt(self.prefix, torch.cat([before, words, after, tail]))
 
-    def notes(self, caption: str, label: str) -> list[int]:
-        """The words that would best stand for the soft tokens: the caption, less its label."""
-        text = ARTICLE.sub("", caption, count=1) if ARTICLE.match(caption) else caption
-        text = text.rstrip(".")
-        if found := label and re.search(rf"\b{re.escape(label)}\b", text, re.IGNORECASE):
-            before = self._words(text[: found.start()])[-BEFORE_LABEL:]
-            after = self._words(text[found.end() :])
-            tokens = [self._blank] * (BEFORE_LABEL - len(before)) + before + after
-        else:
-            tokens = self._words(text)
-        return (tokens + [self._blank] * TOKENS)[:TOKENS]
+    def tokens_needed(self, pairs: Iterable[tuple[str, str]]) -> int:
+        """How many soft tokens give each word of some captions, less their labels, a place."""
+        sides = [self._around_label(caption, label) for caption, label in pairs]
+        for count in range(TOKENS, MOST_TOKENS, TOKENS):
+            room = _before_label(count)
+            if all(len(before) <= room and len(after) <= count - room for before, after in sides):
+                return count
+        return MOST_TOKENS
+
+    def notes(self, caption: str, label: str, count: int) -> list[int]:
+        """The words that would best stand for `count` soft tokens."""
+        before, after = self._around_label(caption, label)
+        blanks = [self._blank] * count
+        return [*(blanks + before)[-_before_label(count) :], *after, *blanks][:count]
 
     def guess(self, soft: torch.Tensor, label: str) -> list[int]:
         """The likely caption, read off the words that the soft tokens are closest to."""
         tokens = self.vocabulary.nearest(soft)
-        tokens[BEFORE_LABEL:BEFORE_LABEL] = self._words(label)
+        place = _before_label(len(soft))
+        tokens[place:place] = self._words(label)
         notes = self.vocabulary.decode([token for token in tokens if token != self._blank])
         article = "An" if notes.lower().startswith(tuple("aeiou")) else "A"
         return self.vocabulary.encode(f"{article} {notes}.")
+
+    def _around_label(self, caption: str, label: str) -> tuple[list[int], list[int]]:
+        """A caption's tokens before its label and after it. Without the label, all come after."""
+        text = ARTICLE.sub("", caption).rstrip(".")
+        if found := label and re.search(rf"\b{re.escape(label)}\b", text, re.IGNORECASE):
+            return self._words(text[: found.start()]), self._words(text[found.end() :])
+        return [], self._words(text)
 
     def _words(self, text: str) -> list[int]:
         """Tokens for text that follows other words."""
@@ -65,3 +78,7 @@ class CaptionPrompt:
 def plain_label(label: str) -> str:
     """A label as words: 'coffee_mug' is a coffee mug."""
     return " ".join(label.replace("_", " ").split()).rstrip(".")
+
+
+def _before_label(count: int) -> int:
+    return count // TOKENS * BEFORE_LABEL

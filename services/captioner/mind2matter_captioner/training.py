@@ -19,6 +19,7 @@ from mind2matter.model_folder import MAPPER_WEIGHTS
 from mind2matter.settings import Settings
 from mind2matter_captioner.mapper import (
     BASE_MAPPER,
+    TOKENS,
     Mapper,
     base_mapper_joins,
     load_mapper,
@@ -64,7 +65,7 @@ class MapperTrainer:
     def caption_loss(
         self, soft: torch.Tensor, labels: Sequence[str], captions: Sequence[str]
     ) -> torch.Tensor:
-        """Equation 10: the cross-entropy of captions, given soft tokens [n, TOKENS, hidden]."""
+        """Equation 10: the cross-entropy of captions, given soft tokens [n, tokens, hidden]."""
         replies = [[*self.vocabulary.encode(caption), self.vocabulary.end] for caption in captions]
         rows = [
             torch.cat([self.prompt.fill(tokens, label).embeddings, self.vocabulary.embed(ids[:-1])])
@@ -82,7 +83,7 @@ class MapperTrainer:
         """Regress the soft tokens on the caption's own words: a start that needs no gradient
         through the language model, and so costs a thousandth as much for each example."""
         pairs = list(zip(examples.captions, examples.labels, strict=True))
-        notes = {pair: self.prompt.notes(*pair) for pair in set(pairs)}
+        notes = {pair: self.prompt.notes(*pair, mapper.tokens) for pair in set(pairs)}
 
         def loss() -> torch.Tensor:
             rows, embeddings = examples.draw(64)
@@ -134,8 +135,9 @@ def fit_mapper(
 ) -> None:
     """Write into `folder` a mapper from EEG embeddings [n, size] to the captions of their stimuli.
 
-    It starts from the base mapper where that joins `target` to the configured language model, and
-    otherwise from scratch. The embeddings should come from runs that the encoder did not see.
+    It starts from the base mapper where that joins `target` to the configured language model and
+    the captions are short, and otherwise from scratch. The embeddings should come from runs that
+    the encoder did not see.
     """
     trainer = MapperTrainer(settings.language_model, settings.device)
     examples = Examples(
@@ -145,10 +147,11 @@ def fit_mapper(
         noise=0.2,
     )
     sizes = embeddings.shape[1], trainer.vocabulary.matrix.shape[1]
+    tokens = trainer.prompt.tokens_needed({*zip(examples.captions, examples.labels, strict=True)})
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        warm = base_mapper_joins(target, settings.language_model)
-        mapper = load_mapper(BASE_MAPPER, *sizes) if warm else Mapper(*sizes)
+        warm = tokens == TOKENS and base_mapper_joins(target, settings.language_model)
+        mapper = load_mapper(BASE_MAPPER, *sizes) if warm else Mapper(*sizes, tokens)
         trainer.imitate_words(mapper, examples, 300 if warm else 1000)
         trainer.teach_captions(mapper, examples, steps, progress)
     save_mapper(mapper, folder / MAPPER_WEIGHTS, target, settings.language_model)

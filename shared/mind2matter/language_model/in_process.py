@@ -11,16 +11,24 @@ from transformers import AutoModelForCausalLM, DynamicCache
 
 from mind2matter.hub import load_network
 from mind2matter.language_model.interface import LanguageModel, SoftPrompt
+from mind2matter.language_model.packing import pack_linears
 from mind2matter.language_model.vocabulary import SETTING, Chat, Vocabulary
 
 
 class InProcessModel(LanguageModel):
     """The language model of the `cpu` profile."""
 
+    checks_guesses = True
+
     def __init__(self, name: str, device: str = "cpu") -> None:
         self.name = name
-        dtype = torch.float32 if device == "cpu" else torch.bfloat16
-        self.network = load_network(AutoModelForCausalLM, name, SETTING, dtype=dtype).to(device)
+        # In the stored type first, so that the weights are never held twice in float32.
+        self.network = load_network(AutoModelForCausalLM, name, SETTING, dtype="auto")
+        if device == "cpu":
+            pack_linears(self.network.base_model)
+            self.network.float()
+        else:
+            self.network.to(device)
         self._vocabulary = Vocabulary(name, self.network.get_input_embeddings().weight)
         self._read_prefix = lru_cache(maxsize=4)(lambda prefix: read_prefix(self.network, prefix))
         self._running = threading.Lock()  # passes at once would only share the same cores

@@ -32,6 +32,7 @@ class LanguageModel(ABC):
     """A frozen causal language model. Every method may be called from several threads."""
 
     name: str
+    checks_guesses = False  # whether a guess is worth making for `write`
 
     @property
     @abstractmethod
