@@ -1,18 +1,32 @@
-"""The priors that guide score distillation, chosen by the settings."""
+"""The priors that guide score distillation, chosen by the settings.
 
-from mind2matter.errors import UnavailableError
+Each diffusion prior is imported only once chosen, since diffusers takes seconds to import.
+"""
+
 from mind2matter.settings import Settings
 from mind2matter_splatter.priors.base import Prior
 from mind2matter_splatter.priors.exemplar import OBJECT_RECIPES, SCENE_RECIPES, ExemplarPrior
 
 
 def load_object_prior(settings: Settings) -> Prior:
-    if settings.object_prior != "exemplar":
-        raise UnavailableError("no_prior", "Set MIND2MATTER_OBJECT_PRIOR to exemplar.")
-    return ExemplarPrior(OBJECT_RECIPES)
+    match settings.object_prior:
+        case "exemplar":
+            return ExemplarPrior(OBJECT_RECIPES)
+        case "mvdream":
+            from mind2matter_splatter.priors.mvdream import MVDreamPrior
+
+            return MVDreamPrior.load(settings)
+        case "stable-diffusion":
+            from mind2matter_splatter.priors.stable_diffusion import StableDiffusionPrior
+
+            return StableDiffusionPrior.load(settings)
 
 
 def load_scene_prior(settings: Settings) -> Prior:
-    if settings.scene_prior != "exemplar":
-        raise UnavailableError("no_prior", "Set MIND2MATTER_SCENE_PRIOR to exemplar.")
-    return ExemplarPrior(SCENE_RECIPES)
+    match settings.scene_prior:
+        case "exemplar":
+            return ExemplarPrior(SCENE_RECIPES)
+        case "controlnet":
+            from mind2matter_splatter.priors.controlnet import ControlNetPrior
+
+            return ControlNetPrior.load(settings)
