@@ -17,7 +17,7 @@ from mind2matter_splatter.ground import lay_ground
 from mind2matter_splatter.library import Library
 from mind2matter_splatter.objects import exemplars_for, make_shape
 from mind2matter_splatter.optimise.part import Part, Shape, fit
-from mind2matter_splatter.optimise.resting import settle
+from mind2matter_splatter.optimise.resting import concealing, settle
 from mind2matter_splatter.optimise.scene_level import refine_scene
 from mind2matter_splatter.priors import load_object_prior, load_scene_prior
 from mind2matter_splatter.rehearsal import rehearse
@@ -93,6 +93,9 @@ class SceneBuilder:
                 caption, boxes, parts, supports, ground, self.scene_prior, quality, seed, refining
             )
 
+        closed = concealing(parts, boxes, supports)
+        parts = [part.see_through() if i in closed else part for i, part in enumerate(parts)]
+
         progress("files", SCENE_END)
         files = write_scene(
             [part.placed() for part in parts], [part.placed() for part in ground], quality, folder
@@ -105,6 +108,7 @@ class SceneBuilder:
             sources=[source for i, source in enumerate(sources) if source not in sources[:i]],
             quality=quality,
             seed=seed,
+            notes=[f"The {boxes[i].prompt} is see-through, to show its contents." for i in closed],
         )
         return Scene(_refined(layout, parts), provenance, files)
 
@@ -114,6 +118,8 @@ class SceneBuilder:
         """One shape for each distinct prompt. A missing exemplar fails before any work is done."""
         prior = self.object_prior
         matches = {box.prompt: exemplars_for(box.prompt, self.library, prior) for box in boxes}
+        for holder in (boxes[box.inside].prompt for box in boxes if box.inside is not None):
+            matches[holder] = exemplars_for(f"open {holder}", self.library, prior)
         shapes: dict[str, Shape] = {}
         for prompt, exemplars in matches.items():
             shapes[prompt] = make_shape(

@@ -12,22 +12,22 @@ from mind2matter_splatter.rotations import rotate
 from mind2matter_splatter.splats import Splats
 
 FAINTEST = 0.02  # the opacity under which a splat is pruned
-FEWEST = 16  # with fewer splats than this, the object has vanished
-BURIED = 0.3  # the exposure under which a splat is pruned
+FEWEST, FOG = 16, 0.05  # with fewer splats than this above that opacity, the object has vanished
+BURIED = 0.45  # the exposure under which a splat is pruned
 SURVEY_VIEWS, SURVEY_SIZE = 12, 192
 GROWTH = 0.3  # the largest share of the splats that one round splits
 
 
 def visible(splats: Splats) -> Tensor:
     """The rows that survive pruning."""
-    rows = (splats.logits.sigmoid() >= FAINTEST).nonzero()[:, 0]
-    if len(rows) < FEWEST:
+    opacities = splats.logits.sigmoid()
+    if (opacities > FOG).sum() < FEWEST:
         raise Mind2MatterError(
             "vanished",
             "The optimisation pruned every splat: the prior saw nothing for this prompt. "
             "Try another seed, or a plainer caption.",
         )
-    return rows
+    return (opacities >= FAINTEST).nonzero()[:, 0]
 
 
 def exposure(splats: Splats) -> Tensor:

@@ -25,11 +25,7 @@ def optimise_object(
     radius = float(start.means.norm(dim=1).max())
     for step, (done, views) in enumerate(schedule(recipe, radius, generator), start=1):
         progress(done)
-        splats = trainable.splats
-        loss = sds_loss(splats, guide, views, generator)
-        if recipe.fade:
-            loss = loss + recipe.fade * splats.logits.sigmoid().sum()
-        loss.backward()
+        sds_loss(trainable.splats, guide, views, generator).backward()
         trainable.step(done)
         if step % recipe.densify_every == 0 and done < DENSIFY_UNTIL:
             densify(trainable)

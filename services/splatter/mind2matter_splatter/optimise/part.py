@@ -16,6 +16,7 @@ from mind2matter_splatter.priors.exemplar import painter
 from mind2matter_splatter.rotations import yaw_matrix, yawed
 from mind2matter_splatter.splats import Splats
 
+GLASS = 0.09  # the opacity left to each splat of a see-through object; several overlap
 WORTH_TURNING = 1.3  # how much larger an object must fit for it to be turned side-on
 
 
@@ -88,6 +89,10 @@ class Part:
     def rescaled(self, origin: Tensor, factor: float) -> "Part":
         """The part in a frame with another origin and unit."""
         return self.moved(factor * (self.centre - origin) - self.centre, factor)
+
+    def see_through(self) -> "Part":
+        logits = (GLASS * self.splats.logits.sigmoid()).logit()
+        return replace(self, splats=replace(self.splats, logits=logits))
 
     def refine(self, box: Box) -> Box:
         """`box`, drawn tight around the part."""

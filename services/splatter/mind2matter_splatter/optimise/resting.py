@@ -16,6 +16,7 @@ Supports = dict[int, int]  # an object's index to that of what holds it up; floa
 
 TOUCHING = 0.05  # a gap under this share of a box's height is contact
 SHALLOW = 0.15  # a container with less depth than this share of its height is closed
+SUNK = 0.3  # the share of an object that goes into a container which it does not fit
 LEAST_SHRINK = 0.5  # an object is not made smaller than this to fit under another
 
 
@@ -38,7 +39,16 @@ def settle(parts: Sequence[Part], boxes: Sequence[Box]) -> tuple[list[Part], Sup
         seated = _seated(parts[i], parts[host], neighbours, inside=boxes[i].inside is not None)
         if seated is not None:
             parts[i], supports[i] = seated, host
+        elif _top(boxes[i]) > _top(boxes[host]):
+            parts[i] = _emerging(parts[i], parts[host])
     return close_gaps(parts, supports), supports
+
+
+def concealing(parts: Sequence[Part], boxes: Sequence[Box], supports: Supports) -> list[int]:
+    """The closed objects that hide another from every side."""
+    tops = [float(part.bottom + part.size[1]) for part in parts]
+    held = ((i, box.inside) for i, box in enumerate(boxes) if i not in supports)
+    return sorted({host for i, host in held if host is not None and tops[i] < tops[host]})
 
 
 def close_gaps(parts: Sequence[Part], supports: Supports) -> list[Part]:
@@ -71,7 +81,7 @@ def _host(index: int, boxes: Sequence[Box]) -> int | None:
         for j, other in enumerate(boxes)
         if index not in (j, other.on, other.inside)
         and other.center[1] < _floor(box)
-        and abs(_floor(other) + other.size[1] - _floor(box)) <= slack
+        and abs(_top(other) - _floor(box)) <= slack
         and _over(box, other)
     )
     return next(beneath, None)
@@ -79,6 +89,10 @@ def _host(index: int, boxes: Sequence[Box]) -> int | None:
 
 def _floor(box: Box) -> float:
     return box.center[1] - box.size[1] / 2
+
+
+def _top(box: Box) -> float:
+    return box.center[1] + box.size[1] / 2
 
 
 def _offset(centre: torch.Tensor, box: Box) -> torch.Tensor:
@@ -93,7 +107,7 @@ def _over(box: Box, other: Box) -> bool:
 
 def _covers(cover: Box, box: Box) -> bool:
     """Whether `box` stands within the room of a taller one, as a cat does under a table."""
-    taller = _floor(cover) < box.size[1] < _floor(cover) + cover.size[1]
+    taller = _floor(cover) < box.size[1] < _top(cover)
     return cover is not box and taller and _over(box, cover)
 
 
@@ -139,6 +153,17 @@ def _seated(part: Part, host: Part, neighbours: list[Part], *, inside: bool) -> 
         return None
     x, z = spots.shifts[best]
     return part.moved(torch.tensor([x, -falls[best], z]))
+
+
+def _emerging(part: Part, host: Part) -> Part:
+    """The part sunk into the top of a host that it is too large to enter, as a flower in a vase."""
+    surface = _points(host)
+    top = surface[:, 1].max()
+    rim = surface[surface[:, 1] > top - SHALLOW * float(host.size[1])]
+    spread = (part.centre - host.centre).cpu().numpy() * footprint(rim) / footprint(surface)
+    x, _, z = (rim.min(0) + rim.max(0)) / 2 + spread
+    centre = torch.tensor([x, top + (0.5 - SUNK) * float(part.size[1]), z])
+    return part.moved(centre - part.centre.cpu())
 
 
 def _sheltered(part: Part, cover: Part) -> Part:

@@ -68,7 +68,9 @@ def optimise_scene(
     # A small object takes small steps: its position is counted in its own size.
     units = torch.ones_like(first_poses)
     units[:, :3] = first_poses[:, 3:4].exp()
-    moves = Adam(torch.zeros_like(first_poses), recipe.pose_rate * torch.tensor([1, 1, 1, 0.3, 1]))
+    moves = Adam(
+        torch.zeros_like(first_poses), recipe.pose_rate * torch.tensor([1, 1, 1, 0.6, 1.5])
+    )
     radius = max(float(part.surface().norm(dim=1).max()) for part in start)
 
     for done, views in schedule(recipe, radius, generator):

@@ -62,7 +62,6 @@ class Recipe:
     densify_every: int = 50
     largest: float = 0.1  # a splat's scale; a large one can sit far beneath the surface it draws
     hollow: bool = False  # prune buried splats too, such as a start from random points leaves
-    fade: float = 0  # the loss for each unit of opacity, which clears away what no view needs
     pose_rate: float = 0.03  # for the boxes of a scene: shares of their size, and radians
 
 

@@ -43,22 +43,25 @@ OBJECT_RECIPES: Mapping[Quality, Recipe] = {
         _WARM,
         steps=1000,
         close_up=512,
+        rates=_WARM.rates._replace(means=5e-4, log_scales=0.05),
+        largest=0.02,
         final_rate=0.02,
         splats=36_000,
         budget=40_000,
         densify_every=150,
     ),
 }
+# A dense fog of small splats that move little turns opaque at the surface, not beneath it.
 FROM_RANDOM_POINTS = replace(
     _WARM,
-    steps=900,
-    sizes=(64, 128, 256, 256),
-    rates=Rates(means=8e-3, quats=0.02, log_scales=0.03, logits=0.1, colors=0.03),
-    final_rate=0.05,
-    splats=5000,
-    budget=12_000,
-    densify_every=50,
-    fade=2e-7,
+    steps=1000,
+    sizes=(96, 160, 256, 256, 256),
+    rates=Rates(means=1.5e-3, quats=0.02, log_scales=0.06, logits=0.15, colors=0.03),
+    splats=30_000,
+    budget=20_000,
+    densify_every=80,
+    largest=0.007,
+    hollow=True,
 )
 
 # The objects are finished by now, and a scene's views are too coarse to improve their detail.
