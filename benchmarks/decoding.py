@@ -62,10 +62,16 @@ def classical_input(epochs: Epochs) -> np.ndarray:
     return signal.sosfiltfilt(band, data, padtype="even", padlen=min(200, data.shape[-1] - 1))
 
 
-def fit_classical(data: np.ndarray, labels: np.ndarray, limit: float = 75.0) -> Pipeline:
+def fit_classical(
+    data: np.ndarray, labels: np.ndarray, limit: float = 75.0, filters: int = 2
+) -> Pipeline:
     """pyRiemann's xDAWN with tangent space, on the epochs under `limit` µV peak to peak."""
     clean = np.ptp(data, axis=-1).max(1) < limit
-    steps = XdawnCovariances(2, estimator="oas"), TangentSpace(), LogisticRegression(max_iter=500)
+    steps = (
+        XdawnCovariances(filters, estimator="oas"),
+        TangentSpace(),
+        LogisticRegression(max_iter=500),
+    )
     return make_pipeline(*steps).fit(data[clean], labels[clean])
 
 

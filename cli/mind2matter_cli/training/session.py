@@ -3,19 +3,14 @@
 import argparse
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as Bars
 
 from mind2matter.errors import InputError
 from mind2matter.model_folder import check_destination, new_model_folder
 from mind2matter.settings import Settings
 from mind2matter_cli.configuration import configure
+from mind2matter_cli.progress import show_progress
 from mind2matter_cli.training.example import write_example
 from mind2matter_cli.training.options import training_options
 from mind2matter_cli.training.studies import read_study
@@ -42,7 +37,7 @@ def train(args: argparse.Namespace) -> None:
     study = _checked_study(args, options)
     print(describe_study(study), flush=True)
 
-    with _progress() as progress, new_model_folder(args.out, args.overwrite) as draft:
+    with show_progress() as progress, new_model_folder(args.out, args.overwrite) as draft:
         progress("embedding the stimuli", 0)
         targets = embed_stimuli(study.stimuli, settings, args.target)
         checkpoints = settings.cache_dir / "training" / checkpoint_name(study, targets, options)
@@ -100,20 +95,3 @@ def _fit_mapper(
         seed=model.card.recipe.seed,
         progress=lambda done: progress("mapper", done),
     )
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    """A bar on a terminal; in a log, one line for each stage."""
-    console = Console(stderr=True, markup=False, highlight=False)
-    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
-        task = bars.add_task("", total=1)
-
-        def show(stage: str, done: float) -> None:
-            before = bars.tasks[0].description
-            if not console.is_terminal and stage.partition(":")[0] != before.partition(":")[0]:
-                console.print(f"{done:4.0%} {stage}")
-            bars.update(task, description=stage, completed=done)
-
-        yield show

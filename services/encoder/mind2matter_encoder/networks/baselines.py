@@ -6,6 +6,7 @@ from mind2matter.eeg.spec import InputSpec
 from mind2matter.errors import InputError, UnavailableError
 
 CLASSES = {"eegnet": "EEGNet", "deepnet": "Deep4Net", "conformer": "EEGConformer"}
+FULL_SIZE_FROM = 441  # samples: the least that DeepNet takes as published
 
 
 def baseline_network(name: str, spec: InputSpec, embedding_size: int) -> nn.Module:
@@ -20,10 +21,27 @@ def baseline_network(name: str, spec: InputSpec, embedding_size: int) -> nn.Modu
         ) from None
     try:
         return getattr(models, CLASSES[name])(
-            n_chans=len(spec.channels), n_times=spec.samples, n_outputs=embedding_size
+            n_chans=len(spec.channels),
+            n_times=spec.samples,
+            n_outputs=embedding_size,
+            **_sizes(name, spec.samples),
         )
     except (ValueError, RuntimeError) as error:
         raise InputError(
             "window_too_short",
             f"The encoder {name} cannot take windows of {spec.samples} samples: {error}",
         ) from None
+
+
+def _sizes(name: str, samples: int) -> dict[str, float]:
+    """Departures from the published sizes, which assume longer windows and many more steps."""
+    if name == "eegnet":
+        return {"batch_norm_momentum": 0.1}
+    if samples >= FULL_SIZE_FROM:
+        return {}
+    if name == "conformer":
+        published = {"filter_time_length": 25, "pool_time_length": 75, "pool_time_stride": 15}
+        return {key: -(-size * samples // FULL_SIZE_FROM) for key, size in published.items()}
+    kernel = max(min((samples - 1) // 15, 10), 1)  # the longest that four halvings leave room for
+    kernels = ("filter_time_length", "filter_length_2", "filter_length_3", "filter_length_4")
+    return {"pool_time_length": 2, "pool_time_stride": 2} | dict.fromkeys(kernels, kernel)

@@ -14,7 +14,7 @@ from mind2matter_encoder.networks.paper import paper_network
 from mind2matter_encoder.networks.residual_mlp import ResidualMlp
 
 CLIP = 5.0  # standard deviations, so that a blink cannot dominate a batch
-SHRINKAGE = 0.01
+SHRINKAGE = 0.3  # full whitening would raise sensor noise to the level of the brain's sources
 
 
 class Network(nn.Module):
