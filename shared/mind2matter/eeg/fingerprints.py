@@ -5,6 +5,7 @@ it survives renaming, cropping, resampling and saving in another format.
 """
 
 import base64
+from functools import lru_cache
 
 import numpy as np
 
@@ -31,6 +32,10 @@ def _signs(windows: np.ndarray) -> np.ndarray:
     slopes = np.diff(windows)
     slopes = np.tanh(slopes / np.median(np.abs(slopes), -1, keepdims=True).clip(1e-12))
     slopes = slopes.reshape(len(windows), -1)
+    return slopes @ _directions(slopes.shape[1]) > 0
+
+
+@lru_cache(maxsize=1)
+def _directions(size: int) -> np.ndarray:
     # The legacy generator is the one whose stream NumPy promises never to change.
-    directions = np.random.RandomState(0).standard_normal((slopes.shape[1], BITS))
-    return slopes @ directions.astype(np.float32) > 0
+    return np.random.RandomState(0).standard_normal((size, BITS)).astype(np.float32)

@@ -65,10 +65,13 @@ def find_faults(recording: Recording, codes: Collection[str] | None = None) -> l
     faults = _signal_faults(recording)
     count = len(recording.find(codes)[0])
     if (codes is None or codes) and count < FEW_MARKERS:
+        cause = "The recording stopped early, or the marker stream was lost."
+        if len(recording.codes) >= FEW_MARKERS:
+            cause = "Its other markers are of events that were not asked for."
         message = (
             f"{recording.name} has too few markers: {count} in {recording.duration:.0f} s "
             f"(its events: {recording.describe_events()}), where a run needs {FEW_MARKERS} or "
-            "more. The recording stopped early, or the marker stream was lost."
+            f"more. {cause}"
         )
         faults.append(Fault("few_markers", message, fatal=False))
     return faults

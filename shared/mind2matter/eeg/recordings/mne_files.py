@@ -104,15 +104,16 @@ def _from_raw(path: Path, raw: Any, unit: Unit | None, aliases: dict[str, str]) 
 
     events = []
     for note in raw.annotations:
-        onset = round((note["onset"] - raw.first_time) * raw.info["sfreq"])
+        exact = (note["onset"] - raw.first_time) * raw.info["sfreq"]
+        onset = round(exact)
         if not _BREAK.match(note["description"]):
-            events.append((onset, event_code(note["description"])))
+            events.append((exact, event_code(note["description"])))
         elif onset > 0 or note["description"].lower().startswith("bad"):
             # A boundary's duration is that of the data cut out, which is no longer there.
             seconds = note["duration"] if note["description"].lower() != "boundary" else 0
             data[:, onset : onset + max(round(seconds * raw.info["sfreq"]), 1)] = np.nan
     # Exporters often write one event both ways, under two names or one.
-    annotated = dict(events)
+    annotated = {round(onset): code for onset, code in events}
     named: dict[str, set[str]] = {}
     for onset, code in _triggers(raw):
         twins = [annotated[near] for near in (onset, onset - 1, onset + 1) if near in annotated]
@@ -125,7 +126,7 @@ def _from_raw(path: Path, raw: Any, unit: Unit | None, aliases: dict[str, str]) 
         **_described(path, raw.info, picks),
         data=data,
         given_unit=unit,
-        onsets=np.array([onset for onset, _ in events], dtype=int),
+        onsets=np.array([onset for onset, _ in events], dtype=float),
         codes=np.array([code for _, code in events], dtype=str),
         aliases={code: names.pop() for code, names in named.items() if len(names) == 1} | aliases,
     )

@@ -35,7 +35,7 @@ def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
         rows = reading.eeg_rows(path, names)
         values = from_array(data, names, sfreq, unit, tmin).data[:, rows]
         codes = np.array([event_code(code) for code in arrays.get("events", [])], dtype=str)
-        onsets = np.round(arrays.get("onsets", np.empty(0)) * sfreq).astype(int)
+        onsets = arrays.get("onsets", np.empty(0)) * sfreq
 
     described: dict[str, Any] = {
         "name": path.name,

@@ -11,10 +11,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mind2matter.eeg.channels import listed
 from mind2matter.eeg.epochs import Epochs
 from mind2matter.eeg.events import event_key
+from mind2matter.eeg.interpolation import interpolate
 from mind2matter.eeg.units import Unit, held_unit
 from mind2matter.errors import InputError
 
 SIMULATED = "Simulated EEG"  # how the description in a simulated file starts
+# Seconds. Tables round onsets to a millisecond; an error much larger moves a single trial's result.
+ON_A_SAMPLE = 0.0005
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +96,7 @@ class Recording(ABC):
 class ContinuousRecording(Recording):
     """Data is [channels, samples]."""
 
-    onsets: np.ndarray  # int [events], in samples
+    onsets: np.ndarray  # [events], in samples; an annotation may lie between two
 
     def cut_at_random(
         self, count: int, tmin: float, tmax: float, rng: np.random.Generator
@@ -109,8 +112,11 @@ class ContinuousRecording(Recording):
     def _around(self, positions: np.ndarray, tmin: float, tmax: float) -> tuple[np.ndarray, float]:
         first, last = round(tmin * self.sfreq), round(tmax * self.sfreq)
         windows = self._windows(last - first + 1)
-        starts = self.onsets[positions] + first
+        exact = self.onsets[positions] + first
+        starts = np.round(exact).astype(int)
         data = windows[starts.clip(0, len(windows) - 1)]
+        for row in np.flatnonzero(np.abs(exact - starts) > ON_A_SAMPLE * self.sfreq):
+            data[row] = interpolate(self.data, exact[row], data.shape[-1])
         data[(starts < 0) | (starts >= len(windows))] = np.nan
         return data, first / self.sfreq
 

@@ -42,7 +42,7 @@ def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
         channels=tuple(names[row] for row in rows),
         sfreq=rate,
         given_unit=unit,
-        onsets=np.array([onset for onset, _ in events], dtype=int),
+        onsets=np.array([onset for onset, _ in events], dtype=float),
         codes=np.array([code for _, code in events], dtype=str),
     )
 
@@ -76,8 +76,8 @@ def _channels(eeg: Stream) -> tuple[list[str], list[str]]:
     return names, [_field(channel, "unit") for channel in described]
 
 
-def _markers(streams: list[Stream], times: np.ndarray, rate: float) -> list[tuple[int, str]]:
-    """Each marker that came while EEG was being recorded, at its nearest sample."""
+def _markers(streams: list[Stream], times: np.ndarray, rate: float) -> list[tuple[float, str]]:
+    """Each marker that came while EEG was being recorded, with its onset in samples."""
     events = []
     borders = (times[:-1] + times[1:]) / 2
     for stream in streams:
@@ -86,5 +86,5 @@ def _markers(streams: list[Stream], times: np.ndarray, rate: float) -> list[tupl
         for time, values in zip(stream["time_stamps"], stream["time_series"], strict=True):
             onset = int(np.searchsorted(borders, time))
             if abs(times[onset] - time) <= 1 / rate:
-                events.append((onset, event_code(values[0])))
+                events.append((onset + (time - times[onset]) * rate, event_code(values[0])))
     return events

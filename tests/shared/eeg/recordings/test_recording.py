@@ -71,3 +71,11 @@ def test_each_broken_muse_file_gets_its_own_fault(real_data):
     [warning] = check_recording(read_recording(folder / "broken" / "almost-no-markers.csv"))
     assert "too few markers: 28 in 24 s" in warning
     assert not any(check_recording(read_recording(path)) for path in folder.glob("subject*/*"))
+
+
+def test_an_event_between_two_samples_keeps_its_time(raw, reread):
+    raw.apply_function(lambda x: 20e-6 * np.sin(2 * np.pi * 25 * raw.times) + 4e-3)
+    raw.set_annotations(mne.Annotations([1.002, 2.0135], 0, "1"))
+    epochs, _ = reread(raw).cut(None, -0.1, 0.8)
+    times = np.add.outer([1.002, 2.0135], epochs.times)
+    np.testing.assert_allclose(epochs.data[:, 0], 20 * np.sin(50 * np.pi * times) + 4000, atol=0.1)

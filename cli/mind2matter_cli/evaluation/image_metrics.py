@@ -1,0 +1,50 @@
+"""How like the stimulus a scene looks."""
+
+import numpy as np
+import torch
+from PIL import Image, ImageOps
+
+from mind2matter.errors import UnavailableError
+from mind2matter.targets import embed_images
+from mind2matter_cli.evaluation.settings import Judges
+
+SIZE = 224
+
+
+class ImageMetrics:
+    """DINOv2 distance; with `clip_lpips`, the paper's CLIP similarity and LPIPS too."""
+
+    def __init__(self, clip_lpips: bool) -> None:
+        self.settings = Judges()
+        self.lpips = _load_lpips() if clip_lpips else None
+        self.score(*[Image.new("RGB", (SIZE, SIZE))] * 2)  # a judge that cannot load fails now
+
+    def score(self, view: Image.Image, stimulus: Image.Image) -> dict[str, float]:
+        pair = [_square_on_white(view), _square_on_white(stimulus)]
+        scores = {"DINOv2 distance": 1 - _cosine(self.settings.dino_model, pair)}
+        if self.lpips:
+            scores["CLIP similarity"] = _cosine(self.settings.clip_model, pair)
+            pixels = torch.from_numpy(np.stack(pair)).permute(0, 3, 1, 2) / 255
+            with torch.no_grad():
+                scores["LPIPS"] = float(self.lpips(pixels[:1], pixels[1:], normalize=True))
+        return scores
+
+
+def _cosine(model_id: str, pair: list[Image.Image]) -> float:
+    first, second = embed_images(model_id, pair)
+    return float(first @ second)
+
+
+def _square_on_white(image: Image.Image) -> Image.Image:
+    padded = ImageOps.pad(ImageOps.exif_transpose(image).convert("RGBA"), (SIZE, SIZE))
+    return Image.alpha_composite(Image.new("RGBA", padded.size, "white"), padded).convert("RGB")
+
+
+def _load_lpips() -> torch.nn.Module:
+    try:
+        import lpips
+    except ImportError:
+        raise UnavailableError(
+            "missing_extra", "--clip-lpips needs the eval extra: pip install 'mind2matter[eval]'."
+        ) from None
+    return lpips.LPIPS(net="alex", verbose=False)
