@@ -24,7 +24,6 @@ def run(args: Namespace) -> None:
 
     splats, harmonics = read_ply_with_harmonics(args.ply)
     folder = args.out or Path(f"{args.ply.stem}-turntable")
-    folder.mkdir(parents=True, exist_ok=True)
     video, preview = folder / "turntable.mp4", folder / "preview.png"
     write_turntable(splats, video, preview, args.size, args.frames, harmonics)
     print(video, preview, sep="\n")

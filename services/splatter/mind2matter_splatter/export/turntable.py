@@ -39,6 +39,8 @@ def write_turntable(
     cameras = framed_orbit(splats, torch.arange(frames) * (360 / frames), size)
     turn = pictures(splats, cameras, harmonics)
     first = next(turn)
+    for path in video, preview:
+        path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(first).save(preview, "PNG", compress_level=3)
     write_video(chain([first], turn), size, video)
 
