@@ -1,5 +1,8 @@
+import io
+
 import pytest
 import torch
+from PIL import Image
 
 from mind2matter.errors import InputError
 from mind2matter.schemas.layout import Box, Layout
@@ -9,6 +12,7 @@ from mind2matter_splatter.scene import SceneBuilder
 
 TABLE = Box(prompt="table", center=(0, 0.4, 0), size=(1.4, 0.8, 0.9))
 APPLE = Box(prompt="green apple", center=(0.2, 0.9, 0), size=(0.2, 0.2, 0.2), on=0)
+APPLE_ALONE = APPLE.model_copy(update={"on": None})
 
 
 @pytest.fixture(scope="module")
@@ -16,9 +20,10 @@ def builder(tmp_path_factory):
     return SceneBuilder(Settings(library_dir=tmp_path_factory.mktemp("library")))
 
 
-def build(builder, folder, *boxes, seed=0, progress=lambda stage, done: None, **more):
+def build(builder, folder, *boxes, seed=0, progress=lambda *_: None, preview=None, **more):
     folder.mkdir(exist_ok=True)
-    return builder.build("", Layout(objects=boxes, **more), "draft", seed, folder, progress)
+    layout = Layout(objects=boxes, **more)
+    return builder.build("", layout, "draft", seed, folder, progress, preview)
 
 
 def test_a_scene_has_each_object_in_its_refined_box_and_the_ground_beneath(builder, tmp_path):
@@ -46,6 +51,22 @@ def test_the_same_seed_gives_the_same_bytes_and_another_does_not(builder, tmp_pa
         return (tmp_path / name / "scene.ply").read_bytes()
 
     assert ply("first", 3) == ply("again", 3) != ply("other", 4)
+
+
+def test_previews_start_with_the_first_step_and_leave_the_scene_as_it_is(builder, tmp_path):
+    events = []
+    build(builder, tmp_path / "plain", APPLE_ALONE)
+    build(
+        builder,
+        tmp_path / "watched",
+        APPLE_ALONE,
+        progress=lambda stage, done: events.append(done),
+        preview=events.append,
+    )
+    red, green, blue = Image.open(io.BytesIO(events[0])).getpixel((128, 140))
+    assert green > max(red, blue) + 20
+    plain, watched = (tmp_path / name / "scene.ply" for name in ("plain", "watched"))
+    assert plain.read_bytes() == watched.read_bytes()
 
 
 def test_a_missing_exemplar_fails_before_any_object_is_made(builder, tmp_path):

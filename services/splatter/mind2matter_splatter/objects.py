@@ -1,7 +1,6 @@
 """Make one object for a prompt: retrieve what the library has, then distil the object prior."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import torch
 
@@ -13,8 +12,7 @@ from mind2matter_splatter.optimise.part import Shape
 from mind2matter_splatter.optimise.start import at_random, on_surface
 from mind2matter_splatter.priors.base import Prior, Subject
 from mind2matter_splatter.priors.exemplar import painter
-
-STRAYS = 0.002  # the share of the splats that may lie beyond each face of an invented shape's box
+from mind2matter_splatter.splats import Splats
 
 
 def exemplars_for(prompt: str, library: Library, prior: Prior) -> list[Exemplar]:
@@ -34,7 +32,7 @@ def make_shape(
     quality: Quality,
     seed: int,
     device: str,
-    progress: Callable[[float], None],
+    watch: Callable[[float, Splats], None],
 ) -> Shape:
     generator = torch.Generator().manual_seed(seed)
     recipe = prior.recipe(quality, warm=bool(exemplars))
@@ -44,12 +42,9 @@ def make_shape(
     else:
         start = at_random((0.8, 0.8, 0.8), recipe.splats, generator)
     guide = prior.guide(Subject(prompt, [painter(solid) for solid in solids]))
-    splats = optimise_object(start.to(device), guide, recipe, generator, progress)
+    splats = optimise_object(start.to(device), guide, recipe, generator, watch)
 
     if (chosen := guide.chosen()) is not None:
         extent = torch.tensor(solids[chosen].extent).to(splats.means)
         return Shape(splats, extent, solids[chosen], exemplars[chosen].source)
-    dense = splats.means[splats.logits >= splats.logits.median()]
-    low, high = dense.quantile(torch.tensor([STRAYS, 1 - STRAYS]).to(dense), dim=0)
-    centred = replace(splats, means=splats.means - (low + high) / 2)
-    return Shape(centred, high - low, None, exemplars[0].source if exemplars else None)
+    return Shape.around(splats, exemplars[0].source if exemplars else None)

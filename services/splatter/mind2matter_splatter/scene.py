@@ -1,6 +1,6 @@
 """From a layout to a scene's files: the objects, then their places, then the whole."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -21,11 +21,9 @@ from mind2matter_splatter.optimise.resting import concealing, settle
 from mind2matter_splatter.optimise.scene_level import refine_scene
 from mind2matter_splatter.priors import load_object_prior, load_scene_prior
 from mind2matter_splatter.rehearsal import rehearse
+from mind2matter_splatter.reporting import Preview, Progress, Reporter
 from mind2matter_splatter.scene_files import write_scene
-
-Progress = Callable[[str, float], None]  # the stage and the fraction done; it may raise to cancel
-
-OBJECTS_END, SCENE_END = 0.7, 0.85  # fractions of a build
+from mind2matter_splatter.splats import Splats
 
 
 @dataclass(frozen=True)
@@ -71,14 +69,12 @@ class SceneBuilder:
         seed: int,
         folder: Path,
         progress: Progress,
+        preview: Preview | None = None,
     ) -> Scene:
         """Make the scene and write its files into `folder`."""
-
-        def report(stage: str, start: float, end: float, done: float) -> None:
-            progress(stage, start + done * (end - start))
-
+        reporter = Reporter(progress, preview)
         boxes = layout.objects
-        shapes = self._shapes(boxes, quality, seed, partial(report, "objects", 0, OBJECTS_END))
+        shapes = self._shapes(boxes, quality, seed, reporter)
         fitted = [fit(box, shapes[box.prompt]) for box in boxes]
         parts, supports = settle(fitted, boxes)
         ground = []
@@ -88,7 +84,7 @@ class SceneBuilder:
         # One retrieved object already is all that a retrieving prior would draw.
         whole = len(parts) > 1 or not self.scene_prior.retrieves
         if whole:
-            refining = partial(report, "scene", OBJECTS_END, SCENE_END)
+            refining = partial(reporter.report, "scene", parts=lambda: [*parts, *ground])
             parts = refine_scene(
                 caption, boxes, parts, supports, ground, self.scene_prior, quality, seed, refining
             )
@@ -96,7 +92,7 @@ class SceneBuilder:
         closed = concealing(parts, boxes, supports)
         parts = [part.see_through() if i in closed else part for i, part in enumerate(parts)]
 
-        progress("files", SCENE_END)
+        reporter.report("files", 0, lambda: [*parts, *ground])
         files = write_scene(
             [part.placed() for part in parts], [part.placed() for part in ground], quality, folder
         )
@@ -113,7 +109,7 @@ class SceneBuilder:
         return Scene(_refined(layout, parts), provenance, files)
 
     def _shapes(
-        self, boxes: Sequence[Box], quality: Quality, seed: int, progress: Callable[[float], None]
+        self, boxes: Sequence[Box], quality: Quality, seed: int, reporter: Reporter
     ) -> dict[str, Shape]:
         """One shape for each distinct prompt. A missing exemplar fails before any work is done."""
         prior = self.object_prior
@@ -121,15 +117,17 @@ class SceneBuilder:
         for holder in (boxes[box.inside].prompt for box in boxes if box.inside is not None):
             matches[holder] = exemplars_for(f"open {holder}", self.library, prior)
         shapes: dict[str, Shape] = {}
+
+        def watch(prompt: str, done: float, splats: Splats) -> None:
+            def so_far() -> list[Part]:
+                known = shapes | {prompt: Shape.around(splats.map(torch.Tensor.detach))}
+                return [fit(box, known[box.prompt]) for box in boxes if box.prompt in known]
+
+            reporter.report("objects", (len(shapes) + done) / len(matches), so_far)
+
         for prompt, exemplars in matches.items():
             shapes[prompt] = make_shape(
-                prompt,
-                exemplars,
-                prior,
-                quality,
-                seed,
-                self.device,
-                lambda done: progress((len(shapes) + done) / len(matches)),
+                prompt, exemplars, prior, quality, seed, self.device, partial(watch, prompt)
             )
         return shapes
 

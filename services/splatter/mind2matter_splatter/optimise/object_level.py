@@ -18,14 +18,15 @@ def optimise_object(
     guide: Guide,
     recipe: Recipe,
     generator: Generator,
-    progress: Callable[[float], None] = lambda done: None,
+    watch: Callable[[float, Splats], None] = lambda done, splats: None,
 ) -> Splats:
     """Distil `guide` into splats that lie about the origin."""
     trainable = TrainableSplats(start, recipe)
     radius = float(start.means.norm(dim=1).max())
     for step, (done, views) in enumerate(schedule(recipe, radius, generator), start=1):
-        progress(done)
-        sds_loss(trainable.splats, guide, views, generator).backward()
+        splats = trainable.splats
+        watch(done, splats)
+        sds_loss(splats, guide, views, generator).backward()
         trainable.step(done)
         if step % recipe.densify_every == 0 and done < DENSIFY_UNTIL:
             densify(trainable)

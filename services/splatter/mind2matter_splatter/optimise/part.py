@@ -17,6 +17,7 @@ from mind2matter_splatter.rotations import yaw_matrix, yawed
 from mind2matter_splatter.splats import Splats
 
 GLASS = 0.09  # the opacity left to each splat of a see-through object; several overlap
+STRAYS = 0.002  # the share of the splats that may lie beyond each face of an invented shape's box
 WORTH_TURNING = 1.3  # how much larger an object must fit for it to be turned side-on
 
 
@@ -28,6 +29,14 @@ class Shape:
     extent: Tensor  # [3]
     solid: Solid | None = None  # the library object that it reproduces, if it is not an invention
     source: Source | None = None
+
+    @staticmethod
+    def around(splats: Splats, source: Source | None = None) -> "Shape":
+        """Centre and measure an object whose size only its splats can tell."""
+        dense = splats.means[splats.logits >= splats.logits.median()]
+        low, high = dense.quantile(torch.tensor([STRAYS, 1 - STRAYS]).to(dense), dim=0)
+        centred = replace(splats, means=splats.means - (low + high) / 2)
+        return Shape(centred, high - low, None, source)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def refine_scene(
     prior: Prior,
     quality: Quality,
     seed: int,
-    progress: Callable[[float], None],
+    watch: Callable[[float], None],
 ) -> list[Part]:
     """Optimise a settled scene, at the place and size in which priors see their subjects."""
     centre, side = bounds(parts)
@@ -48,7 +48,7 @@ def refine_scene(
         torch.Generator().manual_seed(seed),
         Constraints(parts, supports),
         [part.placed() for part in ground],
-        progress,
+        watch,
     )
     return close_gaps([part.rescaled(-centre / side, side) for part in parts], supports)
 
@@ -60,7 +60,7 @@ def optimise_scene(
     generator: Generator,
     constraints: Constraints | None,
     backdrop: Sequence[Splats] = (),
-    progress: Callable[[float], None] = lambda done: None,
+    watch: Callable[[float], None] = lambda done: None,
 ) -> list[Part]:
     """Refine parts that lie about the origin. A `backdrop`, such as the ground, stays as it is."""
     trainables = [TrainableSplats(part.splats, recipe) for part in start]
@@ -74,7 +74,7 @@ def optimise_scene(
     radius = max(float(part.surface().norm(dim=1).max()) for part in start)
 
     for done, views in schedule(recipe, radius, generator):
-        progress(done)
+        watch(done)
         poses = first_poses + units * moves.table
         parts = [
             replace(part, splats=trainable.splats, pose=pose)
