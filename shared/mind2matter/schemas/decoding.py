@@ -5,15 +5,23 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from mind2matter.eeg.spec import InputSpec
+from mind2matter.eeg.units import HeldUnit
 from mind2matter.schemas.base import Message
 
 Verdict = Literal["decoded", "uncertain", "no_response"]
 HeldOut = Literal["runs", "blocks", "published split"]
 
+# Of one request. THINGS-EEG2, the largest use we know, pools 80 epochs of 63 channels at 1 kHz.
+MAX_EPOCHS = 5000
+MAX_CHANNELS = 1024
+MAX_SAMPLES = 65_536  # of one channel in one epoch
+MAX_VALUES = 250_000_000
+
 # NaN, which JSON writes as null, marks a bad sample: its epoch is left out.
 _Sample = Annotated[float, Field(allow_inf_nan=True)] | None
-_Epoch = Annotated[list[Annotated[list[_Sample], Field(fail_fast=True)]], Field(fail_fast=True)]
-_Epochs = Annotated[list[_Epoch], Field(fail_fast=True)]
+_Channel = Annotated[list[_Sample], Field(fail_fast=True, max_length=MAX_SAMPLES)]
+_Epoch = Annotated[list[_Channel], Field(fail_fast=True, max_length=MAX_CHANNELS)]
+_Epochs = Annotated[list[_Epoch], Field(fail_fast=True, max_length=MAX_EPOCHS)]
 
 
 class EpochsRequest(Message):
@@ -23,7 +31,9 @@ class EpochsRequest(Message):
         repr=False,
         description="Epochs × channels × samples, unfiltered; one may come as channels × samples.",
     )
-    channels: list[str] = Field(min_length=1, description="Matched by name; extras are ignored.")
+    channels: list[str] = Field(
+        min_length=1, max_length=MAX_CHANNELS, description="Matched by name; extras are ignored."
+    )
     sfreq: float = Field(gt=0, description="Samples a second.")
     unit: Literal["V", "mV", "uV", "a.u."] = Field(
         description="`a.u.` is for a model trained on a dataset that comes preprocessed."
@@ -67,12 +77,46 @@ class Decoding(Message):
 
 
 class Encoding(Message):
-    """The encoder's reply."""
+    """What the encoder makes of some epochs. It holds no EEG, so a job may keep it."""
 
     model: str
     encoder: str
     decoding: Decoding
     embedding: list[float] = Field(description="Of unit length, in the model's target space.")
+
+
+class Evoked(Message):
+    """The mean of the preprocessed epochs. It is EEG, and goes to its sender alone."""
+
+    times: list[float] = Field(description="Seconds from stimulus onset.")
+    channels: list[str]
+    unit: HeldUnit
+    values: list[list[float]] = Field(repr=False, description="Channels × times.")
+
+
+class EncoderReply(Encoding):
+    """The encoder's reply."""
+
+    evoked: Evoked | None = Field(None, exclude_if=lambda evoked: evoked is None)
+
+
+class EventCount(Message):
+    """One kind of event in a recording."""
+
+    code: str
+    count: int
+
+
+class RecordingInfo(Message):
+    """What a file holds, so that its sender can choose a model and an event."""
+
+    name: str
+    sfreq: float
+    seconds: float
+    channels: list[str]
+    events: list[EventCount]
+    faults: list[str] = Field(description="A sentence for each, such as loose electrodes.")
+    simulated: bool
 
 
 class Scores(Message):
@@ -97,6 +141,8 @@ class ModelInfo(Message):
     encoder: str
     input: InputSpec
     labels: list[str]
+    events: dict[str, str] = Field({}, description="The label of each event code in training.")
+    window: float | None = Field(None, description="Seconds, for a model that needs no markers.")
     embedding_target: str
     language_model: str
     captioned: bool = Field(description="Trained with captions; if not, it knows labels alone.")
