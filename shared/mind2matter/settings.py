@@ -1,10 +1,10 @@
 """Settings, read from `MIND2MATTER_*` variables. A profile is only a set of defaults."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 Profile = Literal["cpu", "gpu"]
@@ -23,6 +23,20 @@ GPU_PROFILE = {
 }
 
 
+class ApiKey(BaseModel):
+    """What lets one caller in. A plain string is a key for every model."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    key: str = Field(min_length=16, pattern=r"^[!-~]+$", repr=False)
+    models: list[str] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_string(cls, given: Any) -> Any:
+        return {"key": given} if isinstance(given, str) else given
+
+
 class Settings(BaseSettings):
     """What every service and command reads. A model is a hub id or a folder."""
 
@@ -32,6 +46,7 @@ class Settings(BaseSettings):
     device: str = "cpu"
 
     models: list[Path] = [DEMO_MODEL]
+    models_dir: Path | None = None  # each model folder in it is served, as soon as it appears
     text_target: str = "sentence-transformers/all-MiniLM-L6-v2"
     image_target: str = "facebook/dinov2-small"
     language_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -44,9 +59,24 @@ class Settings(BaseSettings):
     controlnet: str = "lllyasviel/control_v11f1p_sd15_depth"
     half_precision: bool = True  # of the diffusion priors on CUDA
 
-    # The names by which the gateway may be reached, which stops DNS rebinding.
+    api_keys: dict[Annotated[str, Field(pattern=r"^[\w.@-]{1,64}$")], ApiKey] = {}  # by name
+    secret: str = Field("", pattern=r"^([!-~]{16,})?$", repr=False)  # of the inner services
+    # The names by which a gateway without keys may be reached, which stops DNS rebinding.
     allowed_hosts: list[str] = ["127.0.0.1", "localhost", "::1"]
-    redis_url: str = ""  # empty: `serve` starts a server of its own
+    cors_origins: list[Annotated[str, Field(pattern=r"^https?://[^/*]+$")]] = []
+    link_seconds: int = Field(3600, gt=0)  # a signed URL lasts between once and twice this
+    requests_per_minute: int = Field(6000, gt=0)  # for each key, at each gateway
+    max_queue: int = Field(1000, gt=0)
+
+    retention_days: float = Field(30, gt=0)  # from a job's end
+    lease_seconds: float = Field(10, gt=0)  # a worker that is silent for this long loses its job
+    retry_seconds: list[NonNegativeFloat] = [1, 3, 10, 20, 30]  # the wait after each passing fault
+    drain_seconds: NonNegativeFloat = 5  # after SIGTERM, before the job in hand is requeued
+    checkpoint_seconds: float = Field(30, gt=0)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    redis_url: str = Field("", repr=False)  # empty: `serve` starts a server of its own
+    store_url: str = Field("", pattern=r"^(s3://[^/]+.*)?$")  # empty: results lie in `data_dir`
     encoder_url: str = "http://127.0.0.1:8001"
     captioner_url: str = "http://127.0.0.1:8002"
     layout_url: str = "http://127.0.0.1:8003"
@@ -59,7 +89,16 @@ class Settings(BaseSettings):
     )
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("mind2matter"))
 
+    @field_validator("api_keys")
+    @classmethod
+    def _require_distinct_keys(cls, keys: dict[str, ApiKey]) -> dict[str, ApiKey]:
+        if len({entry.key for entry in keys.values()}) < len(keys):
+            raise ValueError("two names have the same key; give each its own")
+        return keys
+
     @model_validator(mode="before")
     @classmethod
-    def _fill_from_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _fill_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("models_dir"):
+            given = {"models": []} | given
         return GPU_PROFILE | given if given.get("profile") == "gpu" else given
