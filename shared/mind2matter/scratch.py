@@ -9,20 +9,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PREFIX = "mind2matter-scratch-"
-DISK = Path(tempfile.gettempdir())
-MEMORY = Path("/dev/shm") if Path("/dev/shm").is_dir() else DISK  # only Linux has such a folder
 
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """A private folder in `MEMORY` or on `DISK`, locked for as long as it is in use."""
+    """A private folder, locked for as long as it is in use."""
     with tempfile.TemporaryDirectory(prefix=PREFIX, dir=parent) as folder, _locked(Path(folder)):
         yield Path(folder)
 
 
-def sweep() -> None:
+def sweep(parent: Path) -> None:
     """Remove the scratch folders whose process has died."""
-    for folder in {*MEMORY.glob(f"{PREFIX}*"), *DISK.glob(f"{PREFIX}*")}:
+    for folder in parent.glob(f"{PREFIX}*"):
         with suppress(OSError):  # in use, or another user's
             if any(folder.iterdir()):  # an empty one may be a moment away from its lock
                 with _locked(folder):

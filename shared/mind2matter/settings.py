@@ -46,7 +46,6 @@ class Settings(BaseSettings):
     device: str = "cpu"
 
     models: list[Path] = [DEMO_MODEL]
-    models_dir: Path | None = None  # each model folder in it is served, as soon as it appears
     text_target: str = "sentence-transformers/all-MiniLM-L6-v2"
     image_target: str = "facebook/dinov2-small"
     language_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -87,6 +86,7 @@ class Settings(BaseSettings):
     library_dir: Path = Field(
         default_factory=lambda: platformdirs.user_data_path("mind2matter") / "library"
     )
+    upload_dir: Path = Path("/dev/shm")  # in memory: MNE reads uploads from paths
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("mind2matter"))
 
     @field_validator("api_keys")
@@ -98,7 +98,5 @@ class Settings(BaseSettings):
 
     @model_validator(mode="before")
     @classmethod
-    def _fill_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
-        if given.get("models_dir"):
-            given = {"models": []} | given
+    def _fill_from_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
         return GPU_PROFILE | given if given.get("profile") == "gpu" else given
