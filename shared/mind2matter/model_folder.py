@@ -1,18 +1,15 @@
 """The model folder: what `train` writes and the services load. JSON and safetensors, no pickle."""
 
 import json
-import logging
 import secrets
 import shutil
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
-from mind2matter.eeg.channels import listed
 from mind2matter.eeg.spec import InputSpec
 from mind2matter.errors import InputError, UnavailableError
 from mind2matter.schemas.base import Message
@@ -23,8 +20,6 @@ FORMAT_VERSION = 1
 CARD = "model.json"
 ENCODER_WEIGHTS = "encoder.safetensors"
 MAPPER_WEIGHTS = "mapper.safetensors"
-
-Loaded = TypeVar("Loaded")
 
 
 class TrainingRun(Message):
@@ -100,98 +95,17 @@ def write_card(folder: Path, card: ModelCard) -> None:
 
 def served_models(settings: Settings) -> dict[str, tuple[Path, ModelCard]]:
     """The folder and card of each configured model, by name, checked against the running parts."""
-    for place in settings.models:
-        if not _folders_at(place):
-            read_card(place)  # says what it lacks
-    return {
-        name: _checked(folders, settings) for name, folders in _folders_by_name(settings).items()
-    }
-
-
-class ServedModels(Generic[Loaded]):
-    """What `load` makes of each configured model, following the folders as they change.
-
-    At start every model must load. Later, one that cannot fails its own requests and no others.
-    """
-
-    def __init__(self, settings: Settings, load: Callable[[Path, ModelCard], Loaded]) -> None:
-        self._settings, self._load = settings, load
-        self._loaded: dict[str, tuple[object, Loaded]] = {}
-        self._loading = threading.Lock()
-        for name in served_models(settings):
-            self.get(name)
-
-    def get(self, name: str) -> Loaded:
-        return self.find(name)[1]
-
-    def find(self, name: str | None) -> tuple[str, Loaded]:
-        """The model that a request means, and its name. None means the only one."""
-        held = self._scan()
-        if name is None and len(held) == 1:
-            [name] = held
-        if name is None or name not in held:
-            fault = "is required" if name is None else f"{name[:60]!r} is not on this server"
-            raise InputError("unknown_model", f"model {fault}; it holds {listed(held)}.")
-        return name, self._current(name, held[name])
-
-    def all(self) -> dict[str, Loaded]:
-        """Those that load."""
-        models = {}
-        for name, folders in self._scan().items():
-            try:
-                models[name] = self._current(name, folders)
-            except UnavailableError as error:
-                logging.getLogger(__name__).warning("%s", error)
-        return models
-
-    def _scan(self) -> dict[str, list[Path]]:
-        held = _folders_by_name(self._settings)
-        for gone in self._loaded.keys() - held:
-            self._loaded.pop(gone, None)
-        return held
-
-    def _current(self, name: str, folders: list[Path]) -> Loaded:
-        try:
-            version = [_version(folder) for folder in folders]
-            if (known := self._loaded.get(name)) is None or known[0] != version:
-                with self._loading:
-                    if (known := self._loaded.get(name)) is None or known[0] != version:
-                        known = version, self._load(*_checked(folders, self._settings))
-                        self._loaded[name] = known
-        except OSError as error:
-            raise unloadable(folders[0], error.strerror or "it cannot be read") from None
-        return known[1]
-
-
-def _folders_at(place: Path) -> list[Path]:
-    """A model folder, or those in a folder of them. Hidden ones are drafts of `train`."""
-    if (place / CARD).is_file():
-        return [place]
-    return sorted(card.parent for card in place.glob(f"[!.]*/{CARD}"))
-
-
-def _folders_by_name(settings: Settings) -> dict[str, list[Path]]:
-    named: dict[str, list[Path]] = {}
-    for place in settings.models:
-        for folder in _folders_at(place):
-            named.setdefault(model_name(folder), []).append(folder)
-    return named
-
-
-def _checked(namesakes: list[Path], settings: Settings) -> tuple[Path, ModelCard]:
-    folder, *others = namesakes
-    if others:
-        cause = f"{others[0]} is also named '{model_name(folder)}'; rename one of the folders"
-        raise unloadable(folder, cause)
-    card = read_card(folder)
-    check_parts(folder, card, settings)
-    return folder, card
-
-
-def _version(folder: Path) -> tuple[int, int]:
-    """Changes with each training, since the card is written last."""
-    status = (folder / CARD).stat()
-    return status.st_ino, status.st_ctime_ns
+    models: dict[str, tuple[Path, ModelCard]] = {}
+    for folder in settings.models:
+        name = model_name(folder)
+        if name in models:
+            raise unloadable(
+                folder, f"{models[name][0]} is also named '{name}'; rename one of the folders"
+            )
+        card = read_card(folder)
+        check_parts(folder, card, settings)
+        models[name] = folder, card
+    return models
 
 
 def model_name(folder: Path) -> str:

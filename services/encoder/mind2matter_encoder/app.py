@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, FastAPI, Form, UploadFile
 
 from mind2matter.eeg.recordings import Recording, read_uploads
-from mind2matter.model_folder import ServedModels
+from mind2matter.model_shelf import ModelShelf
 from mind2matter.schemas.decoding import EncoderReply, EpochsRequest, ModelInfo, RecordingInfo
 from mind2matter.settings import Settings
 from mind2matter.web import create_service
@@ -25,13 +25,13 @@ def uploaded(
 
 
 def create_app(settings: Settings) -> FastAPI:
-    served = ServedModels(settings, lambda folder, _: Model.load(folder))
+    shelf = ModelShelf(settings, lambda folder, _: Model.load(folder))
     app = create_service("Mind2Matter encoder")
 
     @app.post("/encode")
     def encode(request: EpochsRequest, evoked: bool = False) -> EncoderReply:
         """Decode viewings of one thing."""
-        name, model = served.find(request.model)
+        name, model = serving.choose(shelf.current(), request.model)
         return serving.encode(name, model, viewings_in_request(request), evoked)
 
     @app.post("/encode-file")
@@ -42,7 +42,7 @@ def create_app(settings: Settings) -> FastAPI:
         evoked: bool = False,
     ) -> EncoderReply:
         """Decode the trials of one event in a recording."""
-        name, found = served.find(model)
+        name, found = serving.choose(shelf.current(), model)
         epochs = viewings_in_recording(recording, list(filter(None, event or [])), found.card)
         return serving.encode(name, found, epochs, evoked)
 
@@ -54,6 +54,6 @@ def create_app(settings: Settings) -> FastAPI:
     @app.get("/models")
     def models() -> list[ModelInfo]:
         """Each model's input, labels and held-out scores."""
-        return [serving.describe_model(name, model.card) for name, model in served.all().items()]
+        return [serving.describe_model(*named) for named in shelf.current().items()]
 
     return app

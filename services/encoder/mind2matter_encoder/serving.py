@@ -1,13 +1,16 @@
 """What the encoder service answers."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from mind2matter.eeg.channels import listed
 from mind2matter.eeg.epochs import Epochs
 from mind2matter.eeg.preprocess import preprocess
 from mind2matter.eeg.quality import find_faults
 from mind2matter.eeg.recordings import Recording
 from mind2matter.eeg.spec import InputSpec
-from mind2matter.model_folder import ModelCard
+from mind2matter.errors import InputError
 from mind2matter.schemas.decoding import (
     Decoding,
     EncoderReply,
@@ -19,6 +22,16 @@ from mind2matter.schemas.decoding import (
 )
 from mind2matter_encoder.model import Model
 from mind2matter_encoder.viewings import check_channels
+
+
+def choose(models: Mapping[str, Model], name: str | None) -> tuple[str, Model]:
+    """The model that a request means, and its name."""
+    if name is None and len(models) == 1:
+        [name] = models
+    if name is None or name not in models:
+        fault = "is required" if name is None else f"{name[:60]!r} is not on this server"
+        raise InputError("unknown_model", f"model {fault}; it holds {listed(models) or 'none'}.")
+    return name, models[name]
 
 
 def encode(name: str, model: Model, epochs: Epochs, evoked: bool = False) -> EncoderReply:
@@ -48,9 +61,9 @@ def encode(name: str, model: Model, epochs: Epochs, evoked: bool = False) -> Enc
     )
 
 
-def describe_model(name: str, card: ModelCard) -> ModelInfo:
+def describe_model(name: str, model: Model) -> ModelInfo:
     shared = ModelInfo.model_fields.keys() - {"name"}
-    return ModelInfo(name=name, **{field: getattr(card, field) for field in shared})
+    return ModelInfo(name=name, **{field: getattr(model.card, field) for field in shared})
 
 
 def describe_recording(recording: Recording) -> RecordingInfo:
