@@ -41,3 +41,20 @@ def load_network(architecture: Any, model_id: str, setting: str, **options: Any)
             f"Set {setting} to a complete one.",
         )
     return network.eval().requires_grad_(False)
+
+
+def load_tokenizer(model_id: str, setting: str, **options: Any) -> Any:
+    """A tokenizer with its vocabulary.
+
+    Where only a model's config is at hand, as just after its weights were fetched, transformers
+    builds a tokenizer that knows no word and raises nothing.
+    """
+    from transformers import AutoTokenizer
+
+    def load(name: str, **options: Any) -> Any:
+        tokenizer = AutoTokenizer.from_pretrained(name, **options)
+        if len(tokenizer) <= len(tokenizer.added_tokens_decoder):
+            raise OSError("its tokenizer's files are missing")
+        return tokenizer
+
+    return load_cached(load, model_id, setting, **options)

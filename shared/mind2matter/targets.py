@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
-from mind2matter.hub import load_cached, load_network
+from mind2matter.hub import load_cached, load_network, load_tokenizer
 
 TEXT_SETTING = "MIND2MATTER_TEXT_TARGET"
 IMAGE_SETTING = "MIND2MATTER_IMAGE_TARGET"
@@ -52,7 +52,10 @@ def embed_images(model_id: str, images: Sequence[Image.Image]) -> np.ndarray:
 @cache
 def _text_encoder(model_id: str) -> tuple[Any, Any]:
     network = load_network(AutoModel, model_id, TEXT_SETTING, dtype=torch.float32)
-    return network, load_cached(AutoTokenizer.from_pretrained, model_id, TEXT_SETTING)
+    tokenizer = load_tokenizer(model_id, TEXT_SETTING)
+    positions = network.config.get_text_config().max_position_embeddings
+    tokenizer.model_max_length = min(tokenizer.model_max_length, positions)
+    return network, tokenizer
 
 
 @cache

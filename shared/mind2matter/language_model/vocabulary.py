@@ -8,11 +8,10 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
-from transformers import AutoTokenizer
 from transformers.utils import SAFE_WEIGHTS_INDEX_NAME, SAFE_WEIGHTS_NAME, cached_file
 
 from mind2matter.errors import UnavailableError
-from mind2matter.hub import load_cached
+from mind2matter.hub import load_cached, load_tokenizer
 
 SETTING = "MIND2MATTER_LANGUAGE_MODEL"
 MATRIX_NAMES = ("embed_tokens.weight", "wte.weight", "embed_in.weight")
@@ -25,7 +24,7 @@ class Vocabulary:
 
     def __init__(self, name: str, matrix: torch.Tensor) -> None:
         self.matrix = matrix  # [tokens, hidden]
-        self._tokenizer = load_cached(AutoTokenizer.from_pretrained, name, SETTING)
+        self._tokenizer = load_tokenizer(name, SETTING)
         self._lock = threading.Lock()  # a tokenizer keeps each call's options as its state
         self.end: int = self._tokenizer.eos_token_id
         self.line_ends = {self.end, self.encode("\n")[-1]}
