@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     device: str = "cpu"
 
     models: list[Path] = [DEMO_MODEL]
+    models_dir: Path | None = None  # each model folder in it is served, as soon as it appears
     text_target: str = "sentence-transformers/all-MiniLM-L6-v2"
     image_target: str = "facebook/dinov2-small"
     language_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -98,5 +99,7 @@ class Settings(BaseSettings):
 
     @model_validator(mode="before")
     @classmethod
-    def _fill_from_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
+    def _fill_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("models_dir"):
+            given = {"models": []} | given
         return GPU_PROFILE | given if given.get("profile") == "gpu" else given
