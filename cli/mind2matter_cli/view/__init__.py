@@ -1,0 +1,1 @@
+"""The view route at the command line: its training and its evaluation."""
