@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import pytest
 import torch
@@ -8,6 +9,7 @@ from mind2matter.errors import InputError
 from mind2matter.schemas.layout import Box, Layout
 from mind2matter.settings import Settings
 from mind2matter_splatter.export.ply import read_ply
+from mind2matter_splatter.priors.exemplar import OBJECT_RECIPES
 from mind2matter_splatter.scene import SceneBuilder
 
 TABLE = Box(prompt="table", center=(0, 0.4, 0), size=(1.4, 0.8, 0.9))
@@ -20,10 +22,10 @@ def builder(tmp_path_factory):
     return SceneBuilder(Settings(library_dir=tmp_path_factory.mktemp("library")))
 
 
-def build(builder, folder, *boxes, seed=0, progress=lambda *_: None, preview=None, **more):
+def build(builder, folder, *boxes, seed=0, progress=lambda *_: None, ground=None, **hooks):
     folder.mkdir(exist_ok=True)
-    layout = Layout(objects=boxes, **more)
-    return builder.build("", layout, "draft", seed, folder, progress, preview)
+    layout = Layout(objects=boxes, ground=ground)
+    return builder.build("", layout, "draft", seed, folder, progress, **hooks)
 
 
 def test_a_scene_has_each_object_in_its_refined_box_and_the_ground_beneath(builder, tmp_path):
@@ -67,6 +69,42 @@ def test_previews_start_with_the_first_step_and_leave_the_scene_as_it_is(builder
     assert green > max(red, blue) + 20
     plain, watched = (tmp_path / name / "scene.ply" for name in ("plain", "watched"))
     assert plain.read_bytes() == watched.read_bytes()
+
+
+class Saves:
+    """A checkpoint that is due at every step."""
+
+    def __init__(self, state=None):
+        self.states = [state]
+
+    def load(self):
+        return self.states[0]
+
+    def due(self):
+        return self.states[0] is None
+
+    def save(self, state):
+        self.states.append(state)
+
+
+def test_a_build_resumes_from_any_checkpoint_to_the_same_bytes(builder, tmp_path, monkeypatch):
+    short = replace(OBJECT_RECIPES["draft"], steps=10, densify_every=3, splats=2000)
+    monkeypatch.setitem(OBJECT_RECIPES, "draft", short)
+
+    def ply(saves):
+        steps = []
+        build(
+            builder, tmp_path, TABLE, APPLE, progress=lambda *r: steps.append(r), checkpoint=saves
+        )
+        return (tmp_path / "scene.ply").read_bytes(), len(steps)
+
+    whole, steps = ply(saves := Saves())
+    # In the first object, the second, and the scene. A finished object repeats its last step.
+    for step, skipped in (5, 5), (14, 13), (27, 25):
+        assert ply(Saves(saves.states[1 + step])) == (whole, steps - skipped)
+
+    monkeypatch.setitem(OBJECT_RECIPES, "draft", replace(short, final_rate=0.2))
+    assert ply(Saves(saves.states[15]))[1] == steps
 
 
 def test_a_missing_exemplar_fails_before_any_object_is_made(builder, tmp_path):

@@ -1,18 +1,16 @@
 """Make one object for a prompt: retrieve what the library has, then distil the object prior."""
 
-from collections.abc import Callable
-
 import torch
 
 from mind2matter.errors import InputError
 from mind2matter.schemas.scene import Quality
 from mind2matter_splatter.library import Exemplar, Library
-from mind2matter_splatter.optimise.object_level import optimise_object
+from mind2matter_splatter.optimise.object_level import Watch, optimise_object
 from mind2matter_splatter.optimise.part import Shape
+from mind2matter_splatter.optimise.resuming import Journal
 from mind2matter_splatter.optimise.start import at_random, on_surface
 from mind2matter_splatter.priors.base import Prior, Subject
 from mind2matter_splatter.priors.exemplar import painter
-from mind2matter_splatter.splats import Splats
 
 
 def exemplars_for(prompt: str, library: Library, prior: Prior) -> list[Exemplar]:
@@ -32,7 +30,8 @@ def make_shape(
     quality: Quality,
     seed: int,
     device: str,
-    watch: Callable[[float, Splats], None],
+    watch: Watch,
+    journal: Journal,
 ) -> Shape:
     generator = torch.Generator().manual_seed(seed)
     recipe = prior.recipe(quality, warm=bool(exemplars))
@@ -42,7 +41,7 @@ def make_shape(
     else:
         start = at_random((0.8, 0.8, 0.8), recipe.splats, generator)
     guide = prior.guide(Subject(prompt, [painter(solid) for solid in solids]))
-    splats = optimise_object(start.to(device), guide, recipe, generator, watch)
+    splats = optimise_object(start.to(device), guide, recipe, generator, watch, journal)
 
     if (chosen := guide.chosen()) is not None:
         extent = torch.tensor(solids[chosen].extent).to(splats.means)

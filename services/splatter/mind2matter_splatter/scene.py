@@ -18,6 +18,7 @@ from mind2matter_splatter.library import Library
 from mind2matter_splatter.objects import exemplars_for, make_shape
 from mind2matter_splatter.optimise.part import Part, Shape, fit
 from mind2matter_splatter.optimise.resting import concealing, settle
+from mind2matter_splatter.optimise.resuming import Checkpoint, Journal
 from mind2matter_splatter.optimise.scene_level import refine_scene
 from mind2matter_splatter.priors import load_object_prior, load_scene_prior
 from mind2matter_splatter.rehearsal import rehearse
@@ -34,7 +35,7 @@ class Scene:
 
 
 @contextmanager
-def _enough_memory() -> Iterator[None]:
+def enough_memory() -> Iterator[None]:
     try:
         yield
     except (RuntimeError, MemoryError) as error:
@@ -52,7 +53,7 @@ def _enough_memory() -> Iterator[None]:
 class SceneBuilder:
     """Holds the priors and the library, which load once for all of a worker's jobs."""
 
-    @_enough_memory()
+    @enough_memory()
     def __init__(self, settings: Settings) -> None:
         self.device = settings.device
         self.library = Library(settings)
@@ -60,7 +61,7 @@ class SceneBuilder:
         self.scene_prior = load_scene_prior(settings)
         rehearse([self.object_prior, self.scene_prior], self.device)
 
-    @_enough_memory()
+    @enough_memory()
     def build(
         self,
         caption: str,
@@ -70,11 +71,12 @@ class SceneBuilder:
         folder: Path,
         progress: Progress,
         preview: Preview | None = None,
+        checkpoint: Checkpoint | None = None,
     ) -> Scene:
         """Make the scene and write its files into `folder`."""
-        reporter = Reporter(progress, preview)
+        reporter, journal = Reporter(progress, preview), Journal(checkpoint)
         boxes = layout.objects
-        shapes = self._shapes(boxes, quality, seed, reporter)
+        shapes = self._shapes(boxes, quality, seed, reporter, journal)
         fitted = [fit(box, shapes[box.prompt]) for box in boxes]
         parts, supports = settle(fitted, boxes)
         ground = []
@@ -86,15 +88,28 @@ class SceneBuilder:
         if whole:
             refining = partial(reporter.report, "scene", parts=lambda: [*parts, *ground])
             parts = refine_scene(
-                caption, boxes, parts, supports, ground, self.scene_prior, quality, seed, refining
+                caption,
+                boxes,
+                parts,
+                supports,
+                ground,
+                self.scene_prior,
+                quality,
+                seed,
+                refining,
+                journal,
             )
 
         closed = concealing(parts, boxes, supports)
         parts = [part.see_through() if i in closed else part for i, part in enumerate(parts)]
 
-        reporter.report("files", 0, lambda: [*parts, *ground])
+        writing = partial(reporter.report, "files", parts=lambda: [*parts, *ground])
         files = write_scene(
-            [part.placed() for part in parts], [part.placed() for part in ground], quality, folder
+            [part.placed() for part in parts],
+            [part.placed() for part in ground],
+            quality,
+            folder,
+            writing,
         )
         sources = [shape.source for shape in shapes.values() if shape.source]
         provenance = Provenance(
@@ -109,7 +124,12 @@ class SceneBuilder:
         return Scene(_refined(layout, parts), provenance, files)
 
     def _shapes(
-        self, boxes: Sequence[Box], quality: Quality, seed: int, reporter: Reporter
+        self,
+        boxes: Sequence[Box],
+        quality: Quality,
+        seed: int,
+        reporter: Reporter,
+        journal: Journal,
     ) -> dict[str, Shape]:
         """One shape for each distinct prompt. A missing exemplar fails before any work is done."""
         prior = self.object_prior
@@ -127,7 +147,14 @@ class SceneBuilder:
 
         for prompt, exemplars in matches.items():
             shapes[prompt] = make_shape(
-                prompt, exemplars, prior, quality, seed, self.device, partial(watch, prompt)
+                prompt,
+                exemplars,
+                prior,
+                quality,
+                seed,
+                self.device,
+                partial(watch, prompt),
+                journal,
             )
         return shapes
 

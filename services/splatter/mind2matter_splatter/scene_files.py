@@ -1,6 +1,6 @@
 """The files of a finished scene."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mind2matter.schemas.scene import Quality
@@ -13,7 +13,11 @@ TURNTABLES = {"draft": (256, 48), "standard": (512, 72), "fine": (768, 120)}  # 
 
 
 def write_scene(
-    objects: Sequence[Splats], ground: Sequence[Splats], quality: Quality, folder: Path
+    objects: Sequence[Splats],
+    ground: Sequence[Splats],
+    quality: Quality,
+    folder: Path,
+    progress: Callable[[float], None],
 ) -> dict[str, str]:
     """Returns what each file is, with its name in `folder`. The objects' rows come first."""
     scene = Splats.join([*objects, *ground])
@@ -29,7 +33,6 @@ def write_scene(
         for index, splats in enumerate(objects):
             files[f"object_{index}"] = f"object-{index}.ply"
             write_ply(splats, folder / files[f"object_{index}"])
-    write_turntable(
-        scene, folder / files["turntable"], folder / files["preview"], *TURNTABLES[quality]
-    )
+    video, preview = folder / files["turntable"], folder / files["preview"]
+    write_turntable(scene, video, preview, *TURNTABLES[quality], progress=progress)
     return files

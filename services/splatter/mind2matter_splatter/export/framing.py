@@ -37,7 +37,7 @@ def framed_orbit(splats: Splats, azimuths: Tensor, size: int) -> Cameras:
 def _subject(splats: Splats) -> tuple[Tensor, Tensor]:
     """Centres and radii, without the faint and the stray splats that would shrink the rest."""
     opacities = splats.logits.sigmoid()
-    solid = opacities >= 0.1 * opacities.max()
+    solid = opacities >= 0.03 * opacities.max()
     points, radii = splats.means[solid].cpu(), 2 * splats.log_scales[solid].amax(1).exp().cpu()
     distances = (points - points.median(0).values).norm(dim=1) + radii
     near = distances <= 2 * distances.kthvalue(math.ceil(0.98 * len(distances))).values

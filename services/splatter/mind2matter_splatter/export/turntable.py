@@ -1,7 +1,6 @@
 """A video of one turn around a scene, starting from its front, and a still of that first view."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +28,7 @@ def write_turntable(
     size: int,
     frames: int,
     harmonics: Tensor | None = None,  # [N, 3, K], from `read_ply_with_harmonics`
+    progress: Callable[[float], None] = lambda done: None,
 ) -> None:
     """Write `frames` square pictures of `size` pixels as MP4, and the first as PNG."""
     if size % 2 or not 16 <= size <= MAX_SIZE:
@@ -37,12 +37,17 @@ def write_turntable(
         raise InputError("bad_frames", f"frames is {frames}; give 1 to {MAX_FRAMES}")
     splats = splats.map(Tensor.detach)
     cameras = framed_orbit(splats, torch.arange(frames) * (360 / frames), size)
-    turn = pictures(splats, cameras, harmonics)
-    first = next(turn)
     for path in video, preview:
         path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(first).save(preview, "PNG", compress_level=3)
-    write_video(chain([first], turn), size, video)
+
+    def turn() -> Iterator[ndarray]:
+        for frame, picture in enumerate(pictures(splats, cameras, harmonics)):
+            if frame == 0:
+                Image.fromarray(picture).save(preview, "PNG", compress_level=3)
+            progress(frame / frames)
+            yield picture
+
+    write_video(turn(), size, video)
 
 
 def pictures(

@@ -22,15 +22,15 @@ def load_cutout(path: Path, shape: Shape) -> Solid:
             image = ImageOps.exif_transpose(file).convert("RGBA")
         image.thumbnail((WORKING_SIZE, WORKING_SIZE))
         if np.asarray(image)[..., 3].min() >= 128:
-            image.putalpha(Image.fromarray(_foreground(np.asarray(image)[..., :3])))
+            image.putalpha(Image.fromarray(foreground(np.asarray(image)[..., :3])))
         return inflate(image, shape)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError("broken_asset", f"{path} is not a usable image: {error}") from error
 
 
-def _foreground(rgb: np.ndarray) -> np.ndarray:
+def foreground(rgb: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
     border = np.pad(np.zeros(np.subtract(rgb.shape[:2], 2), bool), 1, constant_values=True)
-    plain = np.abs(rgb - np.median(rgb[border], axis=0)).max(2) <= TOLERANCE
+    plain = np.abs(rgb - np.median(rgb[border], axis=0)).max(2) <= tolerance
     if plain[border].mean() < 0.9:
         raise ValueError("its background is neither transparent nor plain; cut the object out")
     return ndimage.binary_fill_holes(ndimage.binary_opening(~plain))

@@ -34,3 +34,11 @@ class Adam:
         self.table = table.detach().requires_grad_()
         self.momentum = self.momentum[parents]
         self.variance = self.variance[parents]
+
+    def state(self) -> tuple[Tensor, int]:
+        """A copy, on the CPU, of the table and its moments [3, rows, columns], and the steps."""
+        return torch.stack([self.table.detach(), self.momentum, self.variance]).cpu(), self.steps
+
+    def restore(self, tensors: Tensor, steps: int) -> None:
+        table, self.momentum, self.variance = (tensor.to(self.table).clone() for tensor in tensors)
+        self.table, self.steps = table.requires_grad_(), steps

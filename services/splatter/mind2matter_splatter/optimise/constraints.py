@@ -19,8 +19,8 @@ def containment(part: Part) -> Tensor:
 
 
 def contact(upper: Part, lower: Part, own_point: Tensor, host_point: Tensor) -> Tensor:
-    """The two points at which a pair touched stay together."""
-    apart = upper.to_scene(own_point) - lower.to_scene(host_point)
+    """The two points at which a pair touched stay together. An apple does not drag its table."""
+    apart = upper.to_scene(own_point) - lower.to_scene(host_point).detach()
     return (apart / torch.minimum(upper.scale, lower.scale).detach()).square().sum()
 
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 
-from torch import Generator
+from torch import Generator, Tensor
 
 from mind2matter_splatter.optimise.density import densify, visible
-from mind2matter_splatter.optimise.sds import schedule, sds_loss
+from mind2matter_splatter.optimise.resuming import Journal
+from mind2matter_splatter.optimise.sds import sds_loss
 from mind2matter_splatter.optimise.trainable import TrainableSplats
-from mind2matter_splatter.priors.base import Guide, Recipe
+from mind2matter_splatter.priors.base import Guide, Recipe, Views
 from mind2matter_splatter.splats import Splats
+
+Watch = Callable[[float, Splats], None]  # before each step: the fraction done, and the splats
 
 DENSIFY_UNTIL = 0.65  # the remaining steps let the last new splats settle
 
@@ -18,17 +21,34 @@ def optimise_object(
     guide: Guide,
     recipe: Recipe,
     generator: Generator,
-    watch: Callable[[float, Splats], None] = lambda done, splats: None,
+    watch: Watch = lambda done, splats: None,
+    journal: Journal | None = None,
 ) -> Splats:
     """Distil `guide` into splats that lie about the origin."""
+
+    def loss(splats: Splats, views: Views) -> Tensor:
+        return sds_loss(splats, guide, views, generator)
+
+    return minimise(loss, start, recipe, generator, watch, journal or Journal())
+
+
+def minimise(
+    loss: Callable[[Splats, Views], Tensor],
+    start: Splats,
+    recipe: Recipe,
+    generator: Generator,
+    watch: Watch,
+    journal: Journal,
+) -> Splats:
+    """Follow `loss` from view to view, adding and pruning splats on the way."""
     trainable = TrainableSplats(start, recipe)
     radius = float(start.means.norm(dim=1).max())
-    for step, (done, views) in enumerate(schedule(recipe, radius, generator), start=1):
+    for done, views in journal.schedule(recipe, radius, generator, [trainable.adam]):
         splats = trainable.splats
         watch(done, splats)
-        sds_loss(splats, guide, views, generator).backward()
+        loss(splats, views).backward()
         trainable.step(done)
-        if step % recipe.densify_every == 0 and done < DENSIFY_UNTIL:
+        if trainable.adam.steps % recipe.densify_every == 0 and done < DENSIFY_UNTIL:
             densify(trainable)
     splats = trainable.result()
     return splats.take(visible(splats))

@@ -13,12 +13,14 @@ from mind2matter_splatter.optimise.constraints import Constraints
 from mind2matter_splatter.optimise.density import visible
 from mind2matter_splatter.optimise.part import Part, bounds, composed
 from mind2matter_splatter.optimise.resting import Supports, close_gaps
-from mind2matter_splatter.optimise.sds import schedule, sds_loss
+from mind2matter_splatter.optimise.resuming import Journal
+from mind2matter_splatter.optimise.sds import sds_loss
 from mind2matter_splatter.optimise.trainable import TrainableSplats
 from mind2matter_splatter.priors.base import Guide, Prior, Recipe, Subject
 from mind2matter_splatter.splats import Splats
 
 FINAL_POSE_RATE = 0.02  # the fraction of `Recipe.pose_rate` left at the last step
+WARM_UP = 4  # steps; Adam's first ones are at full stride even where the gradient is only noise
 
 
 def refine_scene(
@@ -31,6 +33,7 @@ def refine_scene(
     quality: Quality,
     seed: int,
     watch: Callable[[float], None],
+    journal: Journal,
 ) -> list[Part]:
     """Optimise a settled scene, at the place and size in which priors see their subjects."""
     centre, side = bounds(parts)
@@ -49,6 +52,7 @@ def refine_scene(
         Constraints(parts, supports),
         [part.placed() for part in ground],
         watch,
+        journal,
     )
     return close_gaps([part.rescaled(-centre / side, side) for part in parts], supports)
 
@@ -61,6 +65,7 @@ def optimise_scene(
     constraints: Constraints | None,
     backdrop: Sequence[Splats] = (),
     watch: Callable[[float], None] = lambda done: None,
+    journal: Journal | None = None,
 ) -> list[Part]:
     """Refine parts that lie about the origin. A `backdrop`, such as the ground, stays as it is."""
     trainables = [TrainableSplats(part.splats, recipe) for part in start]
@@ -73,7 +78,8 @@ def optimise_scene(
     )
     radius = max(float(part.surface().norm(dim=1).max()) for part in start)
 
-    for done, views in schedule(recipe, radius, generator):
+    adams = [moves, *(trainable.adam for trainable in trainables)]
+    for done, views in (journal or Journal()).schedule(recipe, radius, generator, adams):
         watch(done)
         poses = first_poses + units * moves.table
         parts = [
@@ -85,7 +91,7 @@ def optimise_scene(
         if constraints:  # scaled by the prior's loss, so that one tolerance suits every prior
             loss = loss + loss.detach() * constraints.loss(parts)
         loss.backward()
-        moves.step(FINAL_POSE_RATE**done)
+        moves.step(FINAL_POSE_RATE**done * min(1, (moves.steps + 1) / WARM_UP))
         for trainable in trainables:
             trainable.step(done)
 

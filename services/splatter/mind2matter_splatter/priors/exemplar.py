@@ -71,11 +71,12 @@ _SCENE = Recipe(
     rates=Rates(means=2e-5, quats=1e-3, log_scales=1e-3, logits=5e-3, colors=1e-3),
     views=1,
     elevations=(0, 60),
+    pose_rate=0.008,
 )
 SCENE_RECIPES: Mapping[Quality, Recipe] = {
     "draft": _SCENE,
-    "standard": replace(_SCENE, steps=40, sizes=(384,)),
-    "fine": replace(_SCENE, steps=100, sizes=(512,)),
+    "standard": replace(_SCENE, steps=40, sizes=(384,), pose_rate=0.03),
+    "fine": replace(_SCENE, steps=100, sizes=(512,), pose_rate=0.012),
 }
 
 
