@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ MAX_SFREQ = 50_000.0
 class Epochs:
     """Unfiltered epochs of one length. NaN marks a bad sample."""
 
-    data: np.ndarray  # float32 [epochs, channels, samples], in `unit`
+    data: np.ndarray = field(repr=False)  # float32 [epochs, channels, samples], in `unit`
     channels: tuple[str, ...]
     sfreq: float
     tmin: float  # seconds from stimulus onset to the first sample
@@ -42,7 +42,8 @@ def from_array(data: Any, channels: Sequence[str], sfreq: float, unit: str, tmin
     if not math.isfinite(tmin):
         raise InputError("bad_tmin", f"tmin is {tmin}; give the first sample's time in seconds.")
     try:
-        values = np.asarray(data, dtype=np.float64)
+        floats = isinstance(data, np.ndarray) and data.dtype == np.float32
+        values = np.asarray(data, dtype=np.float32 if floats else np.float64)
     except (ValueError, TypeError):
         raise InputError(
             "ragged_epochs",

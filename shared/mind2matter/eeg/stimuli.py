@@ -29,7 +29,9 @@ def read_stimuli(path: Path) -> dict[str, Stimulus]:
 
     Paths are relative to the table.
     """
-    table = read_table(path, lambda row, _: {"event", "label"} <= set(map(_column, row)))
+    table = read_table(
+        path.name, path.read_bytes(), lambda row, _: {"event", "label"} <= set(map(_column, row))
+    )
     if table is None:
         raise InputError(
             "bad_stimuli",

@@ -2,15 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from mind2matter.errors import InputError
 
 DELIMITERS = "\t;,|"  # the comma comes late, because it may be a decimal mark
 LOOK_AHEAD = 200  # rows
+_LINE = re.compile(r".*\n|.+")
 
 Row = list[str]
 
@@ -32,13 +33,15 @@ class Table:
         return [(self.first_line + line - 1, cells) for line, cells in rows]
 
 
-def read_table(path: Path, is_header: Callable[[Row, list[Row]], bool]) -> Table | None:
+def read_table(
+    name: str, content: bytes, is_header: Callable[[Row, list[Row]], bool]
+) -> Table | None:
     """The table under the first row that `is_header(row, next rows)`; titles above are skipped."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise InputError(
-            "bad_encoding", f"{path.name} is not UTF-8 text. Save it as 'CSV UTF-8'."
+            "bad_encoding", f"{name} is not UTF-8 text. Save it as 'CSV UTF-8'."
         ) from None
     try:
         for delimiter in DELIMITERS:
@@ -47,13 +50,14 @@ def read_table(path: Path, is_header: Callable[[Row, list[Row]], bool]) -> Table
                 if is_header(row, [cells for _, cells in rows[place : place + 3]]):
                     above = rows[place - 2][1] if place > 1 else []
                     body = text.split("\n", line)[-1]
-                    return Table(path.name, row, above, delimiter, body, line + 1)
+                    return Table(name, row, above, delimiter, body, line + 1)
     except csv.Error as error:
-        raise InputError("bad_table", f"{path.name} is not a table: {error}.") from None
+        raise InputError("bad_table", f"{name} is not a table: {error}.") from None
     return None
 
 
 def _rows(text: str, delimiter: str, most: int | None) -> list[tuple[int, Row]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = (line[0] for line in _LINE.finditer(text))  # lazily: a recording has millions
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in islice(reader, most))
     return [(line, cells) for line, cells in rows if any(cells)]

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from mind2matter.eeg.recordings.blocks import check_mat
 from mind2matter.eeg.recordings.reading import parsing, truncated
 from mind2matter.errors import InputError
 
@@ -20,8 +21,10 @@ def companions(path: Path) -> list[Path]:
 def eeglab_header(path: Path) -> dict[str, Any]:
     from pymatreader import read_mat  # slow to load
 
+    check_mat(path)
     fields = read_mat(path, variable_names=["EEG", "data", "trials", "nbchan", "pnts", "epoch"])
-    return fields.get("EEG", fields)
+    fields = fields.get("EEG", fields)
+    return fields.get("EEG", fields)  # MNE looks two levels down
 
 
 def _brainvision(path: Path) -> list[Path]:

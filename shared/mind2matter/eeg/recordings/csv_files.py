@@ -12,6 +12,7 @@ from mind2matter.eeg.epochs import to_microvolts
 from mind2matter.eeg.events import event_code, marker_onsets
 from mind2matter.eeg.recordings import reading
 from mind2matter.eeg.recordings.csv_numbers import Columns, is_number
+from mind2matter.eeg.recordings.limits import check_events
 from mind2matter.eeg.recordings.recording import ContinuousRecording, Recording
 from mind2matter.eeg.tables import Row, Table, read_table
 from mind2matter.eeg.units import Unit, find_unit
@@ -19,11 +20,11 @@ from mind2matter.errors import InputError
 
 _TIME = re.compile(r"(lsl)?time(stamps?)?(s|sec|ms)?|seconds|t")
 _MARKER = re.compile(r"(marker|event|trigger|stim|stimulus|label)s?\d*|sti\d+|eventid|eventcode")
-_WITH_UNIT = re.compile(r"(.*?)\s*(?:[(\[]([^()\[\]]*)[)\]])?", re.DOTALL)  # "Fp1 (uV)"
+_UNIT = re.compile(r"[(\[]([^()\[\]]*)[)\]]$")  # "Fp1 (uV)"
 
 
-def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
-    table = read_table(path, _is_header)
+def read(path: Path, content: bytes, unit: Unit | None, sfreq: float | None) -> Recording:
+    table = read_table(path.name, content, _is_header)
     if table is None:
         raise InputError(
             "bad_table",
@@ -57,7 +58,7 @@ def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
     if times is not None:
         reading.spoil_gaps(data, times, sfreq)
 
-    events = sorted(event for column in markers for event in _events(columns.texts(column)))
+    events = sorted(event for column in markers for event in _events(path, columns.texts(column)))
     return ContinuousRecording(
         name=path.name,
         data=data,
@@ -87,9 +88,8 @@ def _has_units_row(table: Table) -> bool:
 
 
 def _name_and_unit(cell: str) -> tuple[str, Unit | None]:
-    parts = _WITH_UNIT.fullmatch(cell)
-    assert parts
-    return parts[1], find_unit(parts[2] or "")
+    unit = _UNIT.search(cell)
+    return (cell[: unit.start()].rstrip(), find_unit(unit[1])) if unit else (cell, None)
 
 
 def _seconds(path: Path, stamps: np.ndarray) -> np.ndarray | None:
@@ -122,7 +122,8 @@ def _rate(path: Path, times: np.ndarray | None, given: float | None, muse: bool)
     return float(round(measured)) if abs(measured - round(measured)) < 1e-3 * measured else measured
 
 
-def _events(cells: pd.Series) -> list[tuple[int, str]]:
+def _events(path: Path, cells: pd.Series) -> list[tuple[int, str]]:
     places, values = pd.factorize(cells)  # an empty cell is at place -1
+    check_events(path.name, len(values))
     codes = np.array([*(event_code(value) or "0" for value in values), "0"])[places]
     return [(int(onset), str(codes[onset])) for onset in marker_onsets(codes)]

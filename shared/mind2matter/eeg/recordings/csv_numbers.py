@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from mind2matter.eeg.recordings.limits import check_size
 from mind2matter.eeg.tables import LOOK_AHEAD, Table
 from mind2matter.errors import InputError
 
@@ -27,12 +28,14 @@ class Columns:
         marks = [mark[1] for cell in numbers if (mark := _LAST_MARK.search(cell))]
         self.decimal = "," if marks.count(",") > marks.count(".") else "."
         self._check_lengths()
+        width = max(map(len, [table.header, *self.first_rows]))
+        check_size(table.name, width * table.body.count("\n"), len(table.body))
         try:
             frame = pd.read_csv(
-                io.StringIO(table.body),
+                io.BytesIO(table.body.encode()),
                 sep=table.delimiter,
                 decimal=self.decimal,
-                names=range(max(map(len, [table.header, *self.first_rows]))),
+                names=range(width),
                 skip_blank_lines=False,  # so that the index counts lines
                 skipinitialspace=True,
                 low_memory=False,

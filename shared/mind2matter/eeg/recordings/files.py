@@ -10,7 +10,7 @@ from mind2matter.eeg.recordings.recording import Recording
 from mind2matter.eeg.units import parse_unit
 from mind2matter.errors import InputError
 
-# Modules with `read(path, unit, sfreq)`, imported on first use: MNE and pandas load slowly.
+# Modules with a `read` function, imported on first use: MNE and pandas load slowly.
 READERS = {
     ".fif": "mne_files",
     ".edf": "mne_files",
@@ -28,12 +28,19 @@ COMPANIONS = {".eeg": ".vhdr", ".dat": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"
 
 
 def read_recording(
-    path: Path | str, *, unit: str | None = None, sfreq: float | None = None
+    path: Path | str,
+    *,
+    unit: str | None = None,
+    sfreq: float | None = None,
+    content: bytes | None = None,
 ) -> Recording:
-    """Read one run. `unit` and `sfreq` are for files that don't state their own."""
+    """Read one run. `unit` and `sfreq` are for files that don't state their own.
+
+    `content` stands in for the file, unless its reader `needs_path`.
+    """
     path = Path(path)
     suffix = path.suffix.lower()
-    if not path.is_file():
+    if content is None and not path.is_file():
         raise InputError("no_such_file", f"There is no file {path}.")
     if suffix in COMPANIONS:
         raise InputError(
@@ -44,13 +51,18 @@ def read_recording(
         raise InputError(
             "unknown_format", f"{path.name} has no known format; use one of {', '.join(READERS)}."
         )
-    if not path.stat().st_size:
+    if not (path.stat().st_size if content is None else len(content)):
         raise InputError("truncated_file", f"{path.name} is empty.")
     if sfreq is not None:
         check_rate(sfreq)
 
     reader = importlib.import_module(f"{__package__}.{READERS[suffix]}")
-    recording: Recording = reader.read(path, parse_unit(unit) if unit else None, sfreq)
+    given = parse_unit(unit) if unit else None
+    recording: Recording = (
+        reader.read(path, given)
+        if needs_path(path)
+        else reader.read(path, content or path.read_bytes(), given, sfreq)
+    )
     check_rate(recording.sfreq)
     if sfreq and not math.isclose(sfreq, recording.sfreq, rel_tol=0.02):
         raise InputError(
@@ -59,6 +71,10 @@ def read_recording(
             "Leave sfreq out.",
         )
     return recording
+
+
+def needs_path(path: Path) -> bool:
+    return READERS.get(path.suffix.lower()) == "mne_files"
 
 
 def find_recordings(paths: Iterable[Path]) -> list[Path]:

@@ -8,11 +8,16 @@ from typing import Any
 
 import mne
 import numpy as np
+from mne._fiff.open import _get_next_fname, fiff_open
+from mne._fiff.tree import dir_tree_find
+from mne.io.constants import FIFF
 
 from mind2matter.eeg.epochs import to_microvolts
 from mind2matter.eeg.events import event_code
 from mind2matter.eeg.recordings import reading
+from mind2matter.eeg.recordings.blocks import check_fif
 from mind2matter.eeg.recordings.companions import companions, eeglab_header
+from mind2matter.eeg.recordings.limits import check_size
 from mind2matter.eeg.recordings.recording import (
     SIMULATED,
     ContinuousRecording,
@@ -20,6 +25,7 @@ from mind2matter.eeg.recordings.recording import (
     Recording,
 )
 from mind2matter.eeg.units import Unit, find_unit
+from mind2matter.errors import InputError
 
 # MNE reads what is left of a truncated file, and only warns.
 _TRUNCATION_WARNINGS = {
@@ -30,7 +36,7 @@ _BREAK = re.compile(r"bad|edge|boundary$|new segment", re.IGNORECASE)
 _CAPTURING_WARNINGS = threading.Lock()  # the warning filters belong to the whole process
 
 
-def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
+def read(path: Path, unit: Unit | None) -> Recording:
     with (
         _CAPTURING_WARNINGS,
         warnings.catch_warnings(record=True) as caught,
@@ -38,23 +44,27 @@ def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
         reading.parsing(path),
     ):
         warnings.simplefilter("always")
-        companions(path)
-        source, numbers = _open(path)
+        others = companions(path)
+        source, numbers = _open(path, others)
         for start, evidence in _TRUNCATION_WARNINGS.items():
             if any(str(warning.message).startswith(start) for warning in caught):
                 raise reading.truncated(path, evidence)
+        epochs = len(source.events) if isinstance(source, mne.BaseEpochs) else 1
+        samples = len(source.times) if isinstance(source, mne.BaseEpochs) else source.n_times
+        stored = sum(file.stat().st_size for file in [path, *others])
+        check_size(path.name, epochs * len(source.ch_names) * int(samples), stored)
         aliases = {str(number): event_code(name) for name, number in numbers.items()}
         if isinstance(source, mne.BaseEpochs):
             return _from_epochs(path, source, aliases)
         return _from_raw(path, source, unit, aliases)
 
 
-def _open(path: Path) -> tuple[Any, dict[str, int]]:
+def _open(path: Path, others: list[Path]) -> tuple[Any, dict[str, int]]:
     """MNE's Raw or Epochs, and the trigger numbers of named events where the file has them."""
     suffix = path.suffix.lower()
     if suffix == ".set" and (header := eeglab_header(path))["trials"] > 1:
         return _open_eeglab_epochs(path, header), {}
-    if suffix == ".fif" and mne.what(path) == "epochs":
+    if suffix == ".fif" and _holds_epochs(path):
         epochs = mne.read_epochs(path, proj=False)
         return epochs, epochs.event_id
     if path.absolute().match("eeg/sub-*_eeg.*"):
@@ -64,7 +74,28 @@ def _open(path: Path) -> tuple[Any, dict[str, int]]:
         raw, numbers = mne_bids.read_raw_bids(bids_path, return_event_dict=True)
         made_up = set(numbers.values()) == set(range(len(numbers)))  # for want of a value column
         return raw, {} if made_up else numbers
+    if suffix == ".vhdr":  # whatever else MNE might make of the header, it opens only these two
+        files = {"data_fname": others[0].name, "marker_fname": others[1].name}
+        return mne.io.read_raw_brainvision(path, overrides=files), {}
     return mne.io.read_raw(path), {}
+
+
+def _holds_epochs(path: Path) -> bool:
+    """A large FIF file is split in parts, each naming the next: those must lie beside it."""
+    parts: list[Path] = []
+    part: Path | None = path.absolute()
+    while part:
+        if part.parent != path.absolute().parent or part in parts or not part.is_file():
+            raise InputError(
+                "missing_companion",
+                f"{path.name} continues in a file that is not beside it. Keep its parts together.",
+            )
+        parts.append(part)
+        check_fif(part)
+        file, tree, _ = fiff_open(part)
+        with file:
+            part = _get_next_fname(file, part, tree)
+    return bool(dir_tree_find(tree, FIFF.FIFFB_MNE_EPOCHS))
 
 
 def _open_eeglab_epochs(path: Path, header: dict[str, Any]) -> Any:
@@ -93,7 +124,6 @@ def _from_epochs(path: Path, epochs: Any, aliases: dict[str, str]) -> Recording:
 
 
 def _from_raw(path: Path, raw: Any, unit: Unit | None, aliases: dict[str, str]) -> Recording:
-    reading.check_size(path, len(raw.ch_names) * raw.n_times)
     picks = _eeg_picks(path, raw.info)
     # MNE gives volts, but takes an EDF or BDF signal that states no unit as it stands.
     stated = path.suffix.lower() not in (".edf", ".bdf") or any(

@@ -10,7 +10,6 @@ from mind2matter.eeg.channels import channel_key, is_eeg, listed
 from mind2matter.eeg.units import Unit
 from mind2matter.errors import InputError, Mind2MatterError
 
-MAX_VALUES = 1_000_000_000  # two hours of 128 channels at 1 kHz
 MUSE_CHANNELS = {"tp9", "af7", "af8", "tp10"}
 MUSE_SFREQ = 256.0
 
@@ -45,14 +44,6 @@ def unstated(path: Path, field: str) -> InputError:
         f"missing_{field}",
         f"{path.name} does not state its {field}. Give {field} (--{field}): {wanted}.",
     )
-
-
-def check_size(path: Path, values: int) -> None:
-    if values > MAX_VALUES:
-        raise InputError(
-            "recording_too_large",
-            f"{path.name} holds {values:,} values; the limit is {MAX_VALUES:,}. Split it in runs.",
-        )
 
 
 def eeg_rows(path: Path, names: Sequence[str]) -> list[int]:

@@ -12,6 +12,7 @@ from mind2matter.eeg.channels import listed
 from mind2matter.eeg.epochs import Epochs
 from mind2matter.eeg.events import event_key
 from mind2matter.eeg.interpolation import interpolate
+from mind2matter.eeg.recordings.limits import check_events, check_overlap
 from mind2matter.eeg.units import Unit, held_unit
 from mind2matter.errors import InputError
 
@@ -25,13 +26,16 @@ class Recording(ABC):
     """A run. Its data is float32 microvolts, or arbitrary units where `given_unit` is a.u."""
 
     name: str
-    data: np.ndarray
+    data: np.ndarray = field(repr=False)
     channels: tuple[str, ...]
     sfreq: float
     given_unit: Unit
     codes: np.ndarray  # str [events], in order of time
     aliases: dict[str, str] = field(default_factory=dict)  # other names for codes
     simulated: bool = False
+
+    def __post_init__(self) -> None:
+        check_events(self.name, len(self.codes))
 
     @property
     def events(self) -> dict[str, int]:
@@ -53,7 +57,8 @@ class Recording(ABC):
         for alias, code in self.aliases.items():
             if event_key(alias) in asked and alias not in present:
                 asked.setdefault(event_key(code), asked[event_key(alias)])
-        matched = np.array([asked.get(event_key(code), "") for code in self.codes], dtype=str)
+        kinds, places = np.unique(self.codes, return_inverse=True)
+        matched = np.array([asked.get(event_key(kind), "") for kind in kinds], dtype=str)[places]
         return np.flatnonzero(matched != ""), matched[matched != ""]
 
     def cut(
@@ -112,6 +117,7 @@ class ContinuousRecording(Recording):
     def _around(self, positions: np.ndarray, tmin: float, tmax: float) -> tuple[np.ndarray, float]:
         first, last = round(tmin * self.sfreq), round(tmax * self.sfreq)
         windows = self._windows(last - first + 1)
+        check_overlap(self.name, len(positions), windows[0].size, self.data.size)
         exact = self.onsets[positions] + first
         starts = np.round(exact).astype(int)
         data = windows[starts.clip(0, len(windows) - 1)]

@@ -1,5 +1,7 @@
 """XDF, as Lab Streaming Layer's recorder writes it: one EEG stream, and streams of markers."""
 
+import io
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,21 @@ from mind2matter.eeg.channels import listed
 from mind2matter.eeg.epochs import to_microvolts
 from mind2matter.eeg.events import event_code, marker_onsets
 from mind2matter.eeg.recordings import reading
+from mind2matter.eeg.recordings.blocks import check_xdf
 from mind2matter.eeg.recordings.recording import ContinuousRecording, Recording
 from mind2matter.eeg.units import Unit, find_unit
 from mind2matter.errors import InputError
 
 Stream = dict[str, Any]
 
+_READING = threading.Lock()  # pyxdf reads every length through one buffer of its module
 
-def read(path: Path, unit: Unit | None, sfreq: float | None) -> Recording:
+
+def read(path: Path, content: bytes, unit: Unit | None, sfreq: float | None) -> Recording:
     with reading.parsing(path):
-        streams = pyxdf.load_xdf(path, verbose=False)[0]
+        check_xdf(path, content)
+        with _READING:
+            streams = pyxdf.load_xdf(io.BytesIO(content), verbose=False)[0]
         if not all("footer" in stream for stream in streams):
             raise reading.truncated(path, "a stream has no footer")
         eeg = _eeg_stream(path, streams)

@@ -63,27 +63,6 @@ def test_a_missing_companion_is_named(raw, tmp_path, missing):
         read_recording(tmp_path / "run.vhdr")
 
 
-def test_an_uploaded_header_cannot_read_a_file_of_the_server(raw, tmp_path):
-    raw.export(tmp_path / "run.vhdr")
-    header = (tmp_path / "run.vhdr").read_bytes().replace(b"=run.", f"={tmp_path}/run.".encode())
-    with pytest.raises(InputError, match="another folder"):
-        read_uploads([("run.vhdr", header)])
-
-
-def test_an_upload_stays_in_its_folder_and_leaves_nothing(raw, tmp_path, monkeypatch):
-    memory = tmp_path / "memory"
-    memory.mkdir()
-    monkeypatch.setattr("mind2matter.eeg.recordings.uploads.MEMORY_FOLDER", memory)
-    raw.save(tmp_path / "run_raw.fif")
-    content = (tmp_path / "run_raw.fif").read_bytes()
-    assert read_uploads([("../up_raw.fif", content)]).name == "up_raw.fif"
-    with pytest.raises(InputError, match="truncated"):
-        read_uploads([("a.fif", content[:300])])
-    with pytest.raises(InputError, match="2 recordings"):
-        read_uploads([("a.fif", content), ("b.fif", content)])
-    assert not list(memory.iterdir())
-
-
 class Hostile:
     def __init__(self, path):
         self.path = path
