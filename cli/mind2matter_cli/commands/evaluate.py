@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mind2matter_cli.datasets.options import add_dataset_flags
 from mind2matter_cli.recording_flags import add_recording_flags
+from mind2matter_cli.view.flags import add_view_evaluation_flags, wants_view_route
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,13 +23,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pool", type=_size, default=1, metavar="N", help="trials to a caption (default: 1)")
     add("--scenes", type=_count, default=0, metavar="N", help="to build and score (default: 0)")
     add("--clip-lpips", action="store_true", help="score scenes by these too (the eval extra)")
+    add_view_evaluation_flags(parser)
     add_dataset_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from mind2matter_cli.evaluation.session import evaluate
+    if wants_view_route(args):
+        from mind2matter_cli.view.evaluation import evaluate_view_route
 
-    evaluate(args)
+        evaluate_view_route(args)
+    else:
+        from mind2matter_cli.evaluation.session import evaluate
+
+        evaluate(args)
 
 
 def _count(text: str, least: int = 0) -> int:

@@ -16,7 +16,7 @@ class ImageMetrics:
 
     def __init__(self, clip_lpips: bool) -> None:
         self.settings = Judges()
-        self.lpips = _load_lpips() if clip_lpips else None
+        self.lpips = load_lpips() if clip_lpips else None
         self.score(*[Image.new("RGB", (SIZE, SIZE))] * 2)  # a judge that cannot load fails now
 
     def score(self, view: Image.Image, stimulus: Image.Image) -> dict[str, float]:
@@ -40,7 +40,7 @@ def _square_on_white(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", padded.size, "white"), padded).convert("RGB")
 
 
-def _load_lpips() -> torch.nn.Module:
+def load_lpips() -> torch.nn.Module:
     try:
         import lpips
     except ImportError:

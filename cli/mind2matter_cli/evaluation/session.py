@@ -32,12 +32,12 @@ def evaluate(args: argparse.Namespace) -> None:
     card, rng = model.card, np.random.default_rng(args.seed)
     parts = {f"{card.embedding_kind}_target": card.embedding_target}
     settings = configure(args).model_copy(update=parts | {"language_model": card.language_model})
-    held = _read(args, card, rng)
+    held = read_held_out(args, card, rng)
     known = np.isin(held.labels, card.labels)
     unknown = listed(np.unique(held.labels[~known]), 5)
     described = all(stimulus.caption for stimulus in held.stimuli)
     _check_request(args, held, known, described)
-    out = args.out or _unused_folder()
+    out = args.out or unused_folder()
     out.mkdir(parents=True, exist_ok=True)
 
     notes = list(held.notes)
@@ -76,7 +76,7 @@ def evaluate(args: argparse.Namespace) -> None:
     print(f"{summarise(report)}\nWrote {out / 'report.html'} and {out / 'report.json'}.")
 
 
-def _read(args: argparse.Namespace, card: ModelCard, rng: np.random.Generator) -> HeldOut:
+def read_held_out(args: argparse.Namespace, card: ModelCard, rng: np.random.Generator) -> HeldOut:
     if args.event and (args.stimuli or args.dataset):
         raise InputError("bad_option", "--event goes with neither --stimuli nor --dataset.")
     if card.window and (args.event or args.stimuli):
@@ -145,6 +145,6 @@ def _generate(
     return captions, judge.score(captions, stimuli, held.units[rows], progress)
 
 
-def _unused_folder() -> Path:
+def unused_folder() -> Path:
     names = (Path("report" if number == 1 else f"report-{number}") for number in count(1))
     return next(name for name in names if not name.exists())
