@@ -36,12 +36,15 @@ def run_peer(model: ModelInfo, listener: object) -> None:
     from pyriemann.tangentspace import TangentSpace
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1, "blas")  # as our services do
 
     def band_pass(epochs: np.ndarray) -> np.ndarray:
         return mne.filter.filter_data(epochs, model.input.sfreq, 1, 30, method="iir", verbose=False)
 
     steps = XdawnCovariances(2, estimator="oas"), TangentSpace(), LogisticRegression()
-    labels = model.labels * 20
+    labels = np.repeat(model.labels, 20)
     decoder = make_pipeline(*steps).fit(band_pass(noise(model, len(labels))), labels)
     app = FastAPI()
 

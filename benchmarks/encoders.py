@@ -3,12 +3,12 @@
 python -m benchmarks.encoders [ROW ...]
 
 128 channels. Runs are split into training, validation and test. The rows eegnet, deepnet and
-conformer need the `eval` extra.
+conformer need the `eval` extra. All rows take about ten core-minutes.
 """
 
 import argparse
+import sys
 import time
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,13 +16,14 @@ from benchmarks.decoding import classical_input, fit_classical
 from mind2matter.eeg.epochs import Epochs, from_array
 from mind2matter.eeg.preprocess import preprocess
 from mind2matter.eeg.spec import InputSpec
+from mind2matter.errors import UnavailableError
 from mind2matter.model_folder import Recipe
 from mind2matter.settings import Settings
 from mind2matter.targets import embed_texts
 from mind2matter_cli.simulator.design import Design
 from mind2matter_cli.simulator.runs import simulate_run
 from mind2matter_encoder.encoders import ENCODERS, encoder_class
-from mind2matter_encoder.encoders.base import Fitting
+from mind2matter_encoder.encoders.base import Encoded, Fitting
 from mind2matter_encoder.trials import Trials
 
 DESIGN = Design(classes=40, channels=128, runs=6, test_runs=2, trials=320)
@@ -54,41 +55,58 @@ def simulate() -> tuple[Epochs, Trials]:
     )
 
 
-def held_out_logits(row: str, epochs: Epochs, trials: Trials, recipe: Recipe) -> np.ndarray:
+def held_out_output(row: str, epochs: Epochs, trials: Trials, recipe: Recipe) -> Encoded:
     train, test = trials.runs < DESIGN.runs - 1, trials.runs >= DESIGN.runs
     if row == "pyriemann":
         data = classical_input(epochs)
-        return fit_classical(data[train], trials.labels[train], np.inf, 1).decision_function(
-            data[test]
-        )
+        pipeline = fit_classical(data[train], trials.labels[train], np.inf, 1)
+        return Encoded(pipeline.decision_function(data[test]), np.empty(0))
     fitting = Fitting(
         row.partition("-")[0],
         recipe.model_copy(update=ABLATIONS.get(row)),
         validation=trials.take(~train & ~test),
+        report=lambda detail: print(f"{row}: {detail}", file=sys.stderr),
     )
-    fitting = replace(fitting, report=lambda detail: print(f"  {detail}", end="\r", flush=True))
     encoder = encoder_class(fitting.name).fit(trials.take(train), fitting)
-    return encoder.encode(trials.windows[test]).logits
+    return encoder.encode(trials.windows[test])
+
+
+def share(hits: np.ndarray) -> str:
+    """With its 95% interval."""
+    return f"{hits.mean():.1%} ± {196 * hits.std() / np.sqrt(len(hits)):.1f}"
+
+
+def nearest_captions(embeddings: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    centred = targets - targets.mean(0)
+    directions = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+    return ((embeddings - embeddings.mean(0)) @ directions.T).argmax(1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=ROWS, help=", ".join(ROWS))
-    parser.add_argument("--epochs", type=int, default=10)
+    parser.add_argument("--epochs", type=int, default=8, help="the most passes of a network")
     args = parser.parse_args()
+    recipe = Recipe(epochs=args.epochs, patience=2, batch_size=16)
     epochs, trials = simulate()
-    truth = trials.labels[trials.runs >= DESIGN.runs]
-    print(f"{len(truth)} test trials; chance is {1 / DESIGN.classes:.1%}")
+    test = trials.take(trials.runs >= DESIGN.runs)
+    print("| Encoder | Object, top 1 | Top 5 | Nearest caption | Core-seconds |")
+    print("|---|---|---|---|---|")
+    print(f"| chance | {1 / DESIGN.classes:.1%} | {5 / DESIGN.classes:.1%} ", end="")
+    print(f"| {1 / len(DESIGN.pairs):.1%} | |")
     for row in args.rows:
         start = time.process_time()
-        logits = held_out_logits(row, epochs, trials, Recipe(epochs=args.epochs, batch_size=32))
-        ranks = (logits > logits[np.arange(len(truth)), truth, None]).sum(1)
-        right = np.mean(ranks == 0)
-        print(
-            f"{row:26} top-1 {right:.1%} ± {1.96 * np.sqrt(right * (1 - right) / len(truth)):.1%}"
-            f"  top-5 {np.mean(ranks < 5):.1%}  {time.process_time() - start:.0f} core-s",
-            flush=True,
-        )
+        try:
+            logits, embeddings = held_out_output(row, epochs, trials, recipe)
+        except UnavailableError:
+            print(f"| {row} | needs the `eval` extra | | | |")
+            continue
+        ranks = (logits > logits[np.arange(len(test)), test.labels, None]).sum(1)
+        found = ""
+        if len(embeddings):
+            found = share(nearest_captions(embeddings, test.targets) == test.stimuli)
+        cells = row, share(ranks == 0), share(ranks < 5), found
+        print(f"| {' | '.join(cells)} | {time.process_time() - start:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -171,6 +171,7 @@ def _swap_files(draft: Path, folder: Path) -> None:
     # The card goes first and comes last, so that a mixture of two models never loads.
     for name in (CARD, MAPPER_WEIGHTS):
         (folder / name).unlink(missing_ok=True)
+    shutil.rmtree(folder / "view", ignore_errors=True)  # it was trained on the old model's EEG
     for path in sorted(draft.iterdir(), key=lambda path: path.name == CARD):
         shutil.move(path, folder / path.name)
 

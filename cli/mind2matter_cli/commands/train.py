@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 
 from mind2matter_cli.datasets.options import add_dataset_flags
+from mind2matter_cli.view.flags import add_view_training_flags, wants_view_route
 
 # Spelt out, so that `--help` imports no encoder.
 ENCODERS = ("xdawn", "linear", "power", "mlp", "paper", "eegnet", "deepnet", "conformer")
@@ -51,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-adaptive-margin", action="store_true", help="InfoNCE aligns alone")
     add("--no-label", action="store_true", help="the caption's prompt holds no label")
 
+    add_view_training_flags(parser)
     add_dataset_flags(parser)
     parser.add_argument(
         "--published-split",
@@ -60,9 +62,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mind2matter_cli.training.session import train
+    if wants_view_route(args):
+        from mind2matter_cli.view.training import add_view_route
 
-    train(args)
+        add_view_route(args)
+    else:
+        from mind2matter_cli.training.session import train
+
+        train(args)
 
 
 def _positive(text: str) -> float:

@@ -34,7 +34,7 @@ def train(args: argparse.Namespace) -> None:
     if args.language_model:
         settings = settings.model_copy(update={"language_model": args.language_model})
     check_destination(args.out, args.overwrite)
-    study = _checked_study(args, options)
+    study = checked_study(args, options)
     print(describe_study(study), flush=True)
 
     with show_progress() as progress, new_model_folder(args.out, args.overwrite) as draft:
@@ -56,7 +56,7 @@ def train(args: argparse.Namespace) -> None:
     print(describe_model(model, held.lags, args.out))
 
 
-def _checked_study(args: argparse.Namespace, options: Options) -> Study:
+def checked_study(args: argparse.Namespace, options: Options) -> Study:
     """A file's faults are the likely cause of a refusal, so then they are part of its message."""
     warnings: list[str] = []
     try:

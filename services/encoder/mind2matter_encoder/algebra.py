@@ -1,4 +1,4 @@
-"""Covariance matrices and principal components."""
+"""Covariance matrices, principal components and probabilities."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,6 +23,12 @@ def regularised(covariances: np.ndarray, share: float) -> np.ndarray:
     variance = np.einsum("...ii->...i", covariances).mean(-1)
     identity = np.eye(covariances.shape[-1], dtype=covariances.dtype)
     return covariances + share * variance[..., None, None] * identity
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    """Over the last axis. SciPy's takes several times as long on the few values of one request."""
+    shifted = logits - logits.max(-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
 
 
 @dataclass(frozen=True)

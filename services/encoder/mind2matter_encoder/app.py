@@ -3,57 +3,65 @@
 from typing import Annotated
 
 from fastapi import Depends, FastAPI, Form, UploadFile
+from fastapi.concurrency import run_in_threadpool
 
 from mind2matter.eeg.recordings import Recording, read_uploads
 from mind2matter.model_shelf import ModelShelf
 from mind2matter.schemas.decoding import EncoderReply, EpochsRequest, ModelInfo, RecordingInfo
+from mind2matter.schemas.view import Route
+from mind2matter.scratch import sweep
 from mind2matter.settings import Settings
 from mind2matter.web import create_service
-from mind2matter_encoder import serving
-from mind2matter_encoder.model import Model
-from mind2matter_encoder.viewings import viewings_in_recording, viewings_in_request
-
-
-def uploaded(
-    file: list[UploadFile],
-    unit: Annotated[str | None, Form()] = None,
-    sfreq: Annotated[float | None, Form()] = None,
-) -> Recording:
-    """A recording, sent with its companion files."""
-    files = [(part.filename or "", part.file.read()) for part in file]
-    return read_uploads(files, unit=unit, sfreq=sfreq)
+from mind2matter_encoder.participant import Participant, choose
+from mind2matter_encoder.viewings import describe_recording, in_recording, in_request
 
 
 def create_app(settings: Settings) -> FastAPI:
-    shelf = ModelShelf(settings, lambda folder, _: Model.load(folder))
+    sweep(settings.upload_dir)
+    shelf = ModelShelf(settings, Participant)
     app = create_service("Mind2Matter encoder")
 
+    def uploaded(
+        file: list[UploadFile],
+        unit: Annotated[str | None, Form()] = None,
+        sfreq: Annotated[float | None, Form()] = None,
+    ) -> Recording:
+        """A recording, sent with its companion files."""
+        files = [(part.filename or "", part.file.read()) for part in file]
+        return read_uploads(files, unit=unit, sfreq=sfreq, folder=settings.upload_dir)
+
     @app.post("/encode")
-    def encode(request: EpochsRequest, evoked: bool = False) -> EncoderReply:
+    async def encode(
+        request: EpochsRequest, route: Route = "caption", evoked: bool = False
+    ) -> EncoderReply:
         """Decode viewings of one thing."""
-        name, model = serving.choose(shelf.current(), request.model)
-        return serving.encode(name, model, viewings_in_request(request), evoked)
+
+        def reply() -> EncoderReply:
+            return choose(shelf.current(), request.model).encode(in_request(request), route, evoked)
+
+        return await run_in_threadpool(reply)
 
     @app.post("/encode-file")
     def encode_file(
         recording: Annotated[Recording, Depends(uploaded)],
         event: Annotated[list[str] | None, Form()] = None,
         model: Annotated[str | None, Form()] = None,
+        route: Route = "caption",
         evoked: bool = False,
     ) -> EncoderReply:
         """Decode the trials of one event in a recording."""
-        name, found = serving.choose(shelf.current(), model)
-        epochs = viewings_in_recording(recording, list(filter(None, event or [])), found.card)
-        return serving.encode(name, found, epochs, evoked)
+        participant = choose(shelf.current(), model)
+        epochs = in_recording(recording, list(filter(None, event or [])), participant.model.card)
+        return participant.encode(epochs, route, evoked)
 
     @app.post("/inspect")
     def inspect(recording: Annotated[Recording, Depends(uploaded)]) -> RecordingInfo:
         """A recording's channels, rate, events and faults."""
-        return serving.describe_recording(recording)
+        return describe_recording(recording)
 
     @app.get("/models")
     def models() -> list[ModelInfo]:
         """Each model's input, labels and held-out scores."""
-        return [serving.describe_model(*named) for named in shelf.current().items()]
+        return [participant.describe() for participant in shelf.current().values()]
 
     return app

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax, softmax
 
 from mind2matter.schemas.decoding import Verdict
+from mind2matter_encoder.algebra import log_softmax
 from mind2matter_encoder.encoders.base import Encoder
 from mind2matter_encoder.latency import advanced
 from mind2matter_encoder.pooling import Pooling
@@ -14,6 +14,7 @@ from mind2matter_encoder.sharpening import Sharpening
 
 DECODED = 0.9  # the least probability that there was a stimulus and that it bore the first label
 NO_RESPONSE = 0.05  # the probability of a stimulus below which there was none
+RULED_OUT = 1e-4  # the probability of a latency below which it is not worth reading
 CHUNK = 32  # epochs, each of which is read at every latency
 
 
@@ -50,23 +51,73 @@ class Decoder:
     sharpening: Sharpening | None  # None where the stimuli had nothing but labels
     detector: ResponseDetector | None  # None where no evoked response was found
 
+    def decode(self, windows: np.ndarray) -> Pooled:
+        """`pool(read(windows))`, but skipping the latencies that the viewings rule out."""
+        if not self.detector:
+            return self.pool(self.read(windows))
+        count, lags = len(windows), self.detector.latencies.lags
+        latencies, response = self.detector.weigh(
+            self.detector.filters.mean_at_lags(windows, lags), count
+        )
+        likely = latencies > np.log(RULED_OUT)
+        logits, embeddings = self._encode(windows, lags[likely])
+        return self._pooled(logits.mean(0), embeddings.mean(0), latencies[likely], response, count)
+
     def read(self, windows: np.ndarray) -> Evidence:
-        """The evidence in each preprocessed epoch."""
-        chunks = [self._read(windows[i : i + CHUNK]) for i in range(0, len(windows), CHUNK)]
-        return Evidence(*map(np.concatenate, zip(*chunks, strict=True)))
+        """The evidence in each preprocessed epoch, to be pooled in any number of ways."""
+        if not self.detector:
+            logits, embeddings = self._encode(windows, np.zeros(1))
+            return Evidence(logits, embeddings, np.zeros_like(logits))
+        lags, filters = self.detector.latencies.lags, self.detector.filters
+        response = np.concatenate([filters.at_lags(chunk, lags) for chunk in _chunks(windows)])
+        return Evidence(*self._encode(windows, lags), response)
 
     def trial_probabilities(self, evidence: Evidence) -> np.ndarray:
         """Calibrated probabilities [epochs, labels] of each epoch alone."""
-        return self._weigh(evidence.logits, evidence.response, 1)[0]
+        return self._probabilities(evidence.logits, self._weigh(evidence.response, 1)[0], 1)
 
     def pool(self, evidence: Evidence) -> Pooled:
         """Combine viewings of one thing, which share their run's latency."""
-        probabilities, latencies, response = self._weigh(
-            evidence.logits.mean(0), evidence.response.mean(0), len(evidence)
-        )
+        latencies, response = self._weigh(evidence.response.mean(0), len(evidence))
+        logits, embeddings = evidence.logits.mean(0), evidence.embeddings.mean(0)
+        return self._pooled(logits, embeddings, latencies, response, len(evidence))
+
+    def _encode(self, windows: np.ndarray, lags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Logits and embeddings [epochs, lags, ...]. Only sharpening needs the embeddings."""
+        logits, embeddings = [], []
+        for chunk in _chunks(windows):
+            encoded = self.encoder.encode(advanced(chunk, lags).reshape(-1, *chunk.shape[1:]))
+            size = encoded.embeddings.shape[1] if self.sharpening else 0
+            logits.append(encoded.logits.reshape(len(chunk), len(lags), -1))
+            embeddings.append(encoded.embeddings[:, :size].reshape(len(chunk), len(lags), size))
+        return np.concatenate(logits), np.concatenate(embeddings)
+
+    def _weigh(self, mean_response: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The log probability of each latency, and the probability of a response."""
+        if self.detector:
+            return self.detector.weigh(mean_response, count)
+        return np.zeros(1), np.ones(())
+
+    def _probabilities(self, logits: np.ndarray, latencies: np.ndarray, count: int) -> np.ndarray:
+        """From means [..., latencies, labels] over `count` viewings, and `_weigh`'s latencies."""
+        given_latency = log_softmax(self.pooling.log_likelihoods(logits, count))
+        mixed = np.logaddexp.reduce(latencies[..., None] + given_latency, -2)
+        if self.detector:  # a pool settles the latency, so the correction for not knowing it fades
+            mixed *= 1 + (self.detector.boldness - 1) / self.pooling.worth(count)
+        return np.exp(log_softmax(mixed))
+
+    def _pooled(
+        self,
+        logits: np.ndarray,
+        embeddings: np.ndarray,
+        latencies: np.ndarray,
+        response: np.ndarray,
+        count: int,
+    ) -> Pooled:
+        probabilities = self._probabilities(logits, latencies, count)
         if self.sharpening:
-            worth = self.pooling.worth(len(evidence))
-            embedding = self.sharpening.apply(latencies @ evidence.embeddings.mean(0), worth)
+            worth = self.pooling.worth(count)
+            embedding = self.sharpening.apply(np.exp(latencies) @ embeddings, worth)
         else:
             embedding = probabilities @ self.label_embeddings
         return Pooled(
@@ -76,29 +127,9 @@ class Decoder:
             embedding / np.linalg.norm(embedding),
         )
 
-    def _read(self, windows: np.ndarray) -> list[np.ndarray]:
-        lags = self.detector.latencies.lags if self.detector else np.zeros(1)
-        moved = advanced(windows, lags).reshape(-1, *windows.shape[1:])
-        logits, embeddings = self.encoder.encode(moved)
-        response = self.detector.filters.apply(moved) if self.detector else np.zeros_like(logits)
-        if not self.sharpening:
-            embeddings = embeddings[:, :0]
-        parts = logits, embeddings, response
-        return [part.reshape(len(windows), len(lags), part.shape[1]) for part in parts]
 
-    def _weigh(
-        self, logits: np.ndarray, response: np.ndarray, count: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """From means [..., latencies, labels] over `count` viewings, the probabilities of each
-        label, of each latency, and of a response."""
-        given_latency = log_softmax(self.pooling.log_likelihoods(logits, count), -1)
-        if not self.detector:
-            return np.exp(given_latency[..., 0, :]), np.ones(1), np.ones(())
-        latencies, present = self.detector.weigh(response, count)
-        mixed = np.logaddexp.reduce(latencies[..., None] + given_latency, -2)
-        # A pool settles the latency, so the correction for not knowing it fades.
-        power = 1 + (self.detector.boldness - 1) / self.pooling.worth(count)
-        return softmax(mixed * power, -1), np.exp(latencies), present
+def _chunks(windows: np.ndarray) -> list[np.ndarray]:
+    return [windows[start : start + CHUNK] for start in range(0, len(windows), CHUNK)]
 
 
 def _verdict(label_probability: float, response_probability: float) -> Verdict:

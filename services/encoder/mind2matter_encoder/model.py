@@ -10,7 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from mind2matter.model_folder import ENCODER_WEIGHTS, ModelCard, read_card, unloadable, write_card
-from mind2matter_encoder.decoder import Decoder, Evidence
+from mind2matter_encoder.decoder import Decoder, Evidence  # noqa: F401
 from mind2matter_encoder.encoders import ENCODERS, encoder_class
 from mind2matter_encoder.pooling import Pooling
 from mind2matter_encoder.response import ResponseDetector
@@ -65,8 +65,7 @@ class Model(Decoder):
     def _try_out(self) -> None:
         """One epoch of noise, which also warms whatever a first request would wait for."""
         shape = 1, len(self.card.input.channels), self.card.input.samples
-        evidence: Evidence = self.read(np.random.default_rng(0).standard_normal(shape, np.float32))
-        pooled = self.pool(evidence)
+        pooled = self.decode(np.random.default_rng(0).standard_normal(shape, np.float32))
         sizes = len(pooled.probabilities), len(pooled.embedding)
         if sizes != (len(self.card.labels), self.card.embedding_size):
             raise ValueError(f"they give {sizes[0]} labels and embeddings of size {sizes[1]}")

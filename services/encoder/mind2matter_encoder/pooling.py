@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import fdtri, log_softmax
+from scipy.special import fdtri
 
+from mind2matter_encoder.algebra import log_softmax
 from mind2matter_encoder.trials import balancing_weights, group_means
 
 # Calibration sees one sitting, and the next will differ: no pool counts for more than 50 trials.
@@ -53,7 +54,7 @@ class Pooling:
 
 def log_losses(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each trial's surprise at its true label, in nats."""
-    return -log_softmax(logits, 1)[np.arange(len(labels)), labels]
+    return -log_softmax(logits)[np.arange(len(labels)), labels]
 
 
 def fit_scale(logits: np.ndarray, labels: np.ndarray) -> float:
@@ -64,7 +65,7 @@ def fit_scale(logits: np.ndarray, labels: np.ndarray) -> float:
 
     def loss(log_scale: float) -> float:
         scaled = logits * np.exp(log_scale) / spread
-        uniform = -log_softmax(scaled, 1).mean(1)
+        uniform = -log_softmax(scaled).mean(1)
         return weights @ ((1 - doubt) * log_losses(scaled, labels) + doubt * uniform)
 
     return float(np.exp(minimize_scalar(loss, bounds=(-8, 5), method="bounded").x) / spread)

@@ -1,14 +1,15 @@
 """The third outcome: was there a stimulus at all?"""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import expit
 
 from mind2matter_encoder.encoders.linear import evoked_denoiser
-from mind2matter_encoder.encoders.matched_filters import label_templates, match
-from mind2matter_encoder.latency import Latencies
+from mind2matter_encoder.encoders.matched_filters import label_templates
+from mind2matter_encoder.latency import Latencies, advanced
 from mind2matter_encoder.pooling import Pooling
 from mind2matter_encoder.trials import Trials
 from mind2matter_encoder.whitening import Whitener
@@ -31,10 +32,24 @@ class ResponseFilters:
         templates = shared + label_templates(features, trust, trials, denoise)
         return cls(trials.whitener, templates.astype(np.float32))
 
-    def apply(self, windows: np.ndarray) -> np.ndarray:
-        """Evidence [epochs, labels] for each label's response against none."""
-        features, trust = self.whitener.apply(windows)
-        return match(features + self.whitener.mean.ravel(), trust, self.templates)
+    def at_lags(self, windows: np.ndarray, lags: np.ndarray) -> np.ndarray:
+        """Evidence [epochs, lags, labels] for each label's response against none."""
+        return self.whitener.apply(windows)[1][:, None, None] * self._match(windows, lags)
+
+    def mean_at_lags(self, windows: np.ndarray, lags: np.ndarray) -> np.ndarray:
+        """The mean of `at_lags` over the epochs. The filters are linear, so they run only once."""
+        trust = self.whitener.apply(windows)[1]
+        mean = (trust / trust.sum()) @ windows.reshape(len(windows), -1)
+        return trust.mean() * self._match(mean.reshape(1, *windows.shape[1:]), lags)[0]
+
+    def _match(self, windows: np.ndarray, lags: np.ndarray) -> np.ndarray:
+        filters, energies = self._filters
+        moved = advanced(windows, lags).reshape(len(windows) * len(lags), -1)
+        return (moved @ filters.T - energies / 2).reshape(len(windows), len(lags), -1)
+
+    @cached_property
+    def _filters(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.whitener.filters(self.templates), np.square(self.templates).sum(1)
 
 
 @dataclass(frozen=True)
@@ -73,4 +88,5 @@ class ResponseDetector:
         each latency, and the probability that there was a stimulus, from even odds."""
         pooled = self.pooling.log_likelihoods(mean_evidence - self.threshold, count)
         odds = np.logaddexp.reduce(pooled, -1) - np.log(pooled.shape[-1]) + self.latencies.log_prior
-        return log_softmax(odds, -1), expit(np.logaddexp.reduce(odds, -1))
+        total = np.logaddexp.reduce(odds, -1)
+        return odds - total[..., None], expit(total)

@@ -1,9 +1,10 @@
-"""The epochs that a request means, within the limits of one request."""
+"""The viewings that a request offers and those that it means, within the limits of one request."""
 
 from collections.abc import Sequence
 
 from mind2matter.eeg.epochs import Epochs, from_array
 from mind2matter.eeg.events import event_key
+from mind2matter.eeg.quality import find_faults
 from mind2matter.eeg.recordings import Recording
 from mind2matter.errors import InputError
 from mind2matter.model_folder import ModelCard
@@ -13,14 +14,16 @@ from mind2matter.schemas.decoding import (
     MAX_SAMPLES,
     MAX_VALUES,
     EpochsRequest,
+    EventCount,
+    RecordingInfo,
 )
 
 
-def viewings_in_request(request: EpochsRequest) -> Epochs:
+def in_request(request: EpochsRequest) -> Epochs:
     return from_array(request.epochs, request.channels, request.sfreq, request.unit, request.tmin)
 
 
-def viewings_in_recording(recording: Recording, events: Sequence[str], card: ModelCard) -> Epochs:
+def in_recording(recording: Recording, events: Sequence[str], card: ModelCard) -> Epochs:
     """The viewings of one thing. An event is a code, or a label of the model's."""
     if card.window and not events:
         _check_limits(recording, int(recording.duration / card.window), card.window)
@@ -37,8 +40,18 @@ def viewings_in_recording(recording: Recording, events: Sequence[str], card: Mod
     return recording.cut(codes, spec.tmin, spec.tmax, spec.latency)[0]
 
 
-def check_channels(recording: Recording) -> None:
+def describe_recording(recording: Recording) -> RecordingInfo:
     _check_limit(recording, "channels", len(recording.channels), MAX_CHANNELS)
+    return RecordingInfo(
+        name=recording.name,
+        sfreq=recording.sfreq,
+        seconds=recording.duration,
+        channels=list(recording.channels),
+        events=[EventCount(code=code, count=count) for code, count in recording.events.items()],
+        # A few trials are too few to train on, but enough to decode: markers are not judged here.
+        faults=[fault.message for fault in find_faults(recording, codes=())],
+        simulated=recording.simulated,
+    )
 
 
 def _codes(event: str, recording: Recording, card: ModelCard) -> list[str]:
@@ -51,7 +64,7 @@ def _codes(event: str, recording: Recording, card: ModelCard) -> list[str]:
 def _check_limits(recording: Recording, epochs: int, seconds: float) -> None:
     """Before cutting: a small file with a marker on every sample would fill the memory."""
     samples = round(seconds * recording.sfreq)
-    check_channels(recording)
+    _check_limit(recording, "channels", len(recording.channels), MAX_CHANNELS)
     _check_limit(recording, "epochs", epochs, MAX_EPOCHS)
     _check_limit(recording, "samples in an epoch", samples, MAX_SAMPLES)
     _check_limit(recording, "values", epochs * len(recording.channels) * samples, MAX_VALUES)

@@ -48,6 +48,12 @@ class Whitener:
         features = white.reshape(len(windows), -1)
         return features, _trust(np.square(features).mean(1), self.typical_power)
 
+    def filters(self, templates: np.ndarray) -> np.ndarray:
+        """Rows whose product with a flattened epoch is that of `templates` with it whitened."""
+        spectra = templates.reshape(-1, *self.mean.shape).transpose(2, 0, 1)
+        weights = np.ascontiguousarray(spectra) @ self.matrices  # which are symmetric
+        return (weights.transpose(1, 2, 0) @ self.basis.T).reshape(len(templates), -1)
+
 
 def _trust(power: np.ndarray, typical: float) -> np.ndarray:
     """Evidence is inversely proportional to noise power, so a blink counts for little."""

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from mind2matter.eeg.spec import InputSpec
 from mind2matter.eeg.units import HeldUnit
 from mind2matter.schemas.base import Message
+from mind2matter.schemas.view import Route, ViewCodes
 
 Verdict = Literal["decoded", "uncertain", "no_response"]
 HeldOut = Literal["runs", "blocks", "published split"]
@@ -83,6 +84,7 @@ class Encoding(Message):
     encoder: str
     decoding: Decoding
     embedding: list[float] = Field(description="Of unit length, in the model's target space.")
+    view: ViewCodes | None = Field(None, description="Where the view route was asked for.")
 
 
 class Evoked(Message):
@@ -143,6 +145,7 @@ class ModelInfo(Message):
     labels: list[str]
     events: dict[str, str] = Field({}, description="The label of each event code in training.")
     window: float | None = Field(None, description="Seconds, for a model that needs no markers.")
+    routes: list[Route] = ["caption"]
     embedding_target: str
     language_model: str
     captioned: bool = Field(description="Trained with captions; if not, it knows labels alone.")

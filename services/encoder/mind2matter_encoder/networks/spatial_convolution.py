@@ -24,6 +24,7 @@ class SpatialConvolution(nn.Module):
         """[batch, electrodes, features] to [batch, width, tokens]."""
         tokens = []
         for kernel in self.kernels:
-            padded = nn.functional.pad(nodes, (0, 0, 0, -nodes.shape[1] % len(kernel)))
+            lacking = -nodes.shape[1] % len(kernel)
+            padded = nn.functional.pad(nodes, (0, 0, 0, lacking)) if lacking else nodes
             tokens.append((padded.unflatten(1, (-1, len(kernel))) * kernel).sum(2))
         return self.mix(torch.cat(tokens, 1).transpose(1, 2))

@@ -129,8 +129,9 @@ def _held_out_output(folds: Sequence[Fold], name: str, trials: Trials) -> Encode
 
 def _response(folds: Sequence[Fold], windows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The held-out evidence, in each window, for the response to its trial's label."""
-    parts = [fold.filters.apply(windows[fold.held]) for fold in folds if fold.filters]
-    return _in_order(folds, parts)[np.arange(len(labels)), labels]
+    on_time = np.zeros(1)
+    parts = [fold.filters.at_lags(windows[fold.held], on_time) for fold in folds if fold.filters]
+    return _in_order(folds, parts)[np.arange(len(labels)), 0, labels]
 
 
 def _calibrated(
