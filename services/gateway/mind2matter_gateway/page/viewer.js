@@ -30,11 +30,11 @@ export class Viewer {
   #splats;
   #frame;
 
-  /** The canvas fills its parent, and takes the parent's background. */
+  /** The canvas fills its parent. */
   constructor(canvas, context) {
     this.#renderer = new THREE.WebGLRenderer({ canvas, context });
     this.#spark = new SparkRenderer({ renderer: this.#renderer, onDirty: () => this.#draw() });
-    this.#scene.background = new THREE.Color(getComputedStyle(canvas.parentNode).backgroundColor);
+    this.#scene.background = new THREE.Color(getComputedStyle(canvas).getPropertyValue("--stage"));
     this.#scene.add(this.#spark, this.#world.add(this.#boxes));
     this.#controls = this.#steer(canvas);
     this.#resize(canvas.parentNode);
