@@ -4,6 +4,7 @@ Training aligns its runs. Decoding cannot know a new run's latency, so it weighs
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -38,9 +39,9 @@ class Latencies:
 
 def advanced(windows: np.ndarray, lags: np.ndarray) -> np.ndarray:
     """[epochs, lags, channels, samples]: each lag undone, with the missing end mirrored."""
-    last = windows.shape[-1] - 1
-    places = (np.arange(last + 1) + lags.astype(int)[:, None]) % (2 * last)
-    return windows[..., np.minimum(places, 2 * last - places)].swapaxes(1, 2)
+    count, channels, samples = windows.shape
+    places = _sources(channels, samples, tuple(lags.astype(int).tolist()))
+    return windows.reshape(count, -1).take(places, 1)
 
 
 def align_runs(trials: Trials) -> tuple[Trials, np.ndarray]:
@@ -53,6 +54,14 @@ def align_runs(trials: Trials) -> tuple[Trials, np.ndarray]:
         rows = lags[trials.runs] == lag
         windows[rows] = advanced(trials.windows[rows], np.array([lag]))[:, 0]
     return replace(trials, windows=windows), lags
+
+
+@lru_cache(maxsize=16)
+def _sources(channels: int, samples: int, lags: tuple[int, ...]) -> np.ndarray:
+    """Where in a flattened epoch each value of [lags, channels, samples] comes from."""
+    period = 2 * (samples - 1)
+    places = (np.arange(samples) + np.array(lags)[:, None, None]) % period
+    return np.minimum(places, period - places) + samples * np.arange(channels)[:, None]
 
 
 def _run_lags(trials: Trials) -> np.ndarray:

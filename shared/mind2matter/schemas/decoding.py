@@ -145,7 +145,7 @@ class ModelInfo(Message):
     labels: list[str]
     events: dict[str, str] = Field({}, description="The label of each event code in training.")
     window: float | None = Field(None, description="Seconds, for a model that needs no markers.")
-    routes: list[Route] = ["caption"]
+    routes: list[Route] = Field(["caption"])
     embedding_target: str
     language_model: str
     captioned: bool = Field(description="Trained with captions; if not, it knows labels alone.")

@@ -5,6 +5,7 @@ encoder's, whose errors differ and whose head gives the embedding.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -46,13 +47,13 @@ class TangentSpace:
 
     def apply(self, windows: np.ndarray) -> np.ndarray:
         """Features [epochs, pairs of rows] whose distances are those between the covariances."""
-        rows, columns = np.triu_indices(len(self.reference))
+        rows, columns, weights = _upper_triangle(len(self.reference))
         features = np.empty((len(windows), len(rows)), np.float32)
         for start in range(0, len(windows), CHUNK):
             chunk = slice(start, start + CHUNK)
             covariances = _covariances(windows[chunk], self.filters, self.prototypes)
             logs = map_eigenvalues(self.reference @ covariances @ self.reference, np.log)
-            features[chunk] = logs[:, rows, columns] * np.where(rows == columns, 1, np.sqrt(2))
+            features[chunk] = logs[:, rows, columns] * weights
         return features
 
 
@@ -89,6 +90,13 @@ def _covariances(windows: np.ndarray, filters: np.ndarray, prototypes: np.ndarra
     repeated = np.broadcast_to(prototypes, (len(windows), *prototypes.shape))
     rows = np.concatenate([repeated, filters @ windows], 1, dtype=float)
     return regularised(rows @ rows.swapaxes(1, 2) / rows.shape[-1], SHRINKAGE)
+
+
+@cache
+def _upper_triangle(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, columns and weights: an entry off the diagonal stands for two."""
+    rows, columns = np.triu_indices(size)
+    return rows, columns, np.where(rows == columns, 1, np.sqrt(2))
 
 
 def _free_of_artefacts(trials: Trials) -> np.ndarray:
