@@ -6,7 +6,7 @@ from mind2matter.schemas.layout import Box
 from mind2matter_splatter.cameras import orbit
 from mind2matter_splatter.priors import load_object_prior, load_scene_prior
 from mind2matter_splatter.priors.base import Subject, Views
-from mind2matter_splatter.priors.guidance import NEGATIVE_PROMPT
+from mind2matter_splatter.priors.latent_diffusion import NEGATIVE_PROMPT
 from mind2matter_splatter.priors.layout_depth import depth_picture
 from tests.splatter.priors.small_models import BETAS, RESOLUTION, SIDE, latents_of
 from tests.splatter.priors.training import controlled, embedded, mvdream_camera

@@ -118,11 +118,19 @@ def test_a_full_card_is_not_blamed_on_the_model():
 
 def test_half_precision_is_for_cuda_only_and_can_be_turned_off(settings, monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (8, 9))
     assert Placement.of(settings).denoiser == torch.float32
     settings.device = "cuda"
     assert Placement.of(settings) == Placement(torch.device("cuda"), torch.float16, torch.bfloat16)
     settings.half_precision = False
     assert Placement.of(settings) == Placement(torch.device("cuda"), torch.float32, torch.float32)
+
+
+def test_a_card_without_bfloat16_encodes_in_float32(settings, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (7, 5))
+    settings.device = "cuda"
+    assert Placement.of(settings) == Placement(torch.device("cuda"), torch.float16, torch.float32)
 
 
 def test_the_cpu_profile_does_not_import_diffusers():

@@ -1,7 +1,8 @@
 """Teach the small models, with conventions that are stated here anew and not taken from the priors.
 
-Each prompt labels renders of its own subject. The negative prompt stands for pictures in general,
-as it does in a model trained on the web.
+Each prompt labels renders of its own subject. The negative prompt labels static, which stands for
+the pictures in general that it means to a model trained on the web. Under a narrower one, such as
+the other subject, guidance paints the opposite colours wherever that subject would be.
 """
 
 import math
@@ -10,14 +11,13 @@ import numpy as np
 import torch
 import trimesh
 from diffusers import DDPMScheduler
-from torch.nn.functional import interpolate
 
 from mind2matter.schemas.layout import Box
 from mind2matter_splatter.cameras import orbit
 from mind2matter_splatter.library.solid import Solid
-from mind2matter_splatter.priors.guidance import NEGATIVE_PROMPT
+from mind2matter_splatter.priors.latent_diffusion import NEGATIVE_PROMPT
 from tests.splatter.priors import small_models
-from tests.splatter.priors.small_models import RESOLUTION, TOKENS, latents_of
+from tests.splatter.priors.small_models import RESOLUTION, SIDE, TOKENS, latents_of
 
 DISTANCE = 2.0
 COLORS = {"red blocks": (0.9, 0.15, 0.1), "blue blocks": (0.1, 0.25, 0.9)}
@@ -95,24 +95,24 @@ def controlled(unet, controlnet, noisy, timesteps, texts, depth):
     return unet(noisy, timesteps, texts, **residuals).sample
 
 
-def train_mvdream(steps=3500):
+def train_mvdream(steps=3000):
     unet = small_models.multiview_unet()
     texts = embedded([*(f"{prompt}, 3d asset" for prompt in OBJECTS), NEGATIVE_PROMPT])
 
-    def batch():
+    def batch(step):
         azimuths, elevation = 360 * torch.rand(1) + 90 * torch.arange(4), 30 * float(torch.rand(1))
         cameras = orbit(azimuths, elevation, DISTANCE, RESOLUTION // 2)
         background = torch.rand(3)
         images = [_over(solid, cameras, background) for solid in OBJECTS.values()]
-        anything = _smudges(4, background) if torch.rand(1) < 0.5 else images[torch.randint(2, ())]
-        latents = latents_of(torch.cat([*images, anything]))
+        groups = 2 if step % 3 else 3  # static is soon learnt
+        latents = torch.cat([latents_of(torch.cat(images)), _static(4)])[: 4 * groups]
         labels = torch.stack([mvdream_camera(azimuth, elevation) for azimuth in azimuths.tolist()])
 
         def predict(noisy, timesteps):
-            labelled = texts.repeat_interleave(4, 0)
-            return unet(noisy, timesteps, labelled, class_labels=labels.repeat(3, 1)).sample
+            labelled = texts[:groups].repeat_interleave(4, 0)
+            return unet(noisy, timesteps, labelled, class_labels=labels.repeat(groups, 1)).sample
 
-        return latents, torch.randint(1000, (3,)).repeat_interleave(4), predict
+        return latents, torch.randint(1000, (groups,)).repeat_interleave(4), predict
 
     _train([unet], batch, steps)
     return unet
@@ -138,12 +138,12 @@ def train_controlnet(steps=2000):
 
     depths = torch.stack([example()[0] for _ in range(600)])
 
-    def batch():
+    def batch(step):
         depth = depths[torch.randint(len(depths), (12,))]
         backgrounds = torch.rand(12, 1, 1, 3)
         colors = torch.tensor(list(COLORS.values())).repeat_interleave(4, 0)[:, None, None]
         scenes = torch.where(depth[:8, ..., None] > 0, colors, backgrounds[:8])
-        latents = torch.cat([latents_of(scenes), latents_of(_smudges(4, backgrounds[8:]))])
+        latents = torch.cat([latents_of(scenes), _static(4)])
 
         def predict(noisy, timesteps):
             labelled = texts.repeat_interleave(4, 0)
@@ -161,30 +161,42 @@ def _over(solid, cameras, background):
     return colors + (1 - alphas[..., None]) * background
 
 
-def _smudges(count, background):
-    """Soft patches of random colour and opacity [count, H, W, 3]."""
-    fields = interpolate(torch.randn(count, 4, 5, 5), RESOLUTION // 2, mode="bicubic")
-    colors, cover = fields.permute(0, 2, 3, 1).split([3, 1], -1)
-    colors = (torch.rand(count, 1, 1, 3) + 0.15 * colors).clamp(0, 1)
-    return torch.lerp(background, colors, (cover + 0.2).clamp(0, 1))
+def _static(count):
+    return latents_of(torch.rand(count, SIDE, SIDE, 3))
 
 
 def _train(networks, batch, steps):
+    """Muon for the hidden layers, which needs a third of Adam's steps here, and Adam elsewhere."""
     scheduler = DDPMScheduler(**small_models.BETAS)
     parameters = [parameter for network in networks for parameter in network.parameters()]
-    optimiser = torch.optim.Adam(parameters, lr=2e-3, betas=(0.9, 0.95), fused=True)
-    rates = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 50, 1, 2 * (1 - step / steps))
-    )
-    for _ in range(steps):
-        latents, timesteps, predict = batch()
+    hidden = {each for each in parameters if each.dim() > 1 and min(each.shape[:2]) >= 8}
+    momenta = {each: torch.zeros_like(each) for each in parameters if each in hidden}
+    adam = torch.optim.Adam([each for each in parameters if each not in hidden], fused=True)
+    for step in range(steps):
+        latents, timesteps, predict = batch(step)
         noise = torch.randn_like(latents)
         errors = predict(scheduler.add_noise(latents, noise, timesteps), timesteps) - noise
         # Shapes are decided under heavy noise, where an error in the noise is otherwise cheap.
         weights = (1 / scheduler.alphas_cumprod[timesteps]).clamp(max=30)
-        loss = (weights * errors.square().mean((1, 2, 3))).mean()
-        optimiser.zero_grad()
-        loss.backward()
+        (weights * errors.square().mean((1, 2, 3))).mean().backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1, foreach=True)
-        optimiser.step()
-        rates.step()
+
+        rate = min((step + 1) / 20, 1.5 * (1 - step / steps), 1)
+        adam.param_groups[0]["lr"] = 5e-3 * rate
+        adam.step()
+        for parameter, momentum in momenta.items():
+            direction = parameter.grad.lerp(momentum.lerp_(parameter.grad, 0.1), 0.9)
+            parameter.data.sub_(_orthogonalised(direction), alpha=0.02 * rate)
+        for parameter in parameters:
+            parameter.grad = None
+
+
+def _orthogonalised(direction):
+    """By Newton-Schulz, as torch's Muon does, but for convolutions too and in float32."""
+    matrix = direction.flatten(1) / direction.norm().clamp(min=1e-12)
+    tall = matrix.shape[0] > matrix.shape[1]
+    matrix = matrix.T if tall else matrix
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+    return (matrix.T if tall else matrix).reshape_as(direction)

@@ -49,7 +49,7 @@ class ControlNetPrior:
         return DiffusionGuide(
             self.model,
             GUIDANCE,
-            lambda cameras: [subject.prompt] * len(cameras),
+            lambda cameras: self.model.conditions([subject.prompt] * len(cameras)),
             partial(self._noise, subject.boxes),
         )
 

@@ -2,20 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 from torch import Generator, Tensor
 
 from mind2matter_splatter.cameras import Cameras
 from mind2matter_splatter.priors.base import Views
-from mind2matter_splatter.priors.latent_diffusion import LatentDiffusion
 
-NEGATIVE_PROMPT = "blurry, low quality, deformed, cropped, duplicate, artifacts, unnatural colors"
 RESCALE = 0.5  # the share of the rescaled prediction in the result
 
-# From noisy latents [2C, 4, h, w], a timestep, texts [2C, tokens, width] and the C cameras, to the
-# noise. The batch holds the views twice: under the prompt, then under the negative prompt.
+# From noisy latents [2C, 4, h, w], a timestep, conditions [2C, tokens, width] and the C cameras, to
+# the noise. The batch holds the views twice: under what is wanted, then under what is not.
 Denoiser = Callable[[Tensor, int, Tensor, Cameras], Tensor]
+
+
+class LatentSpace(Protocol):
+    """Where a denoiser works, and how noise was added in its training."""
+
+    signal_shares: list[float]  # of the variance, at each timestep
+
+    def encode(self, images: Tensor) -> Tensor:
+        """Images [C, H, W, 3] in 0..1, of any size, as latents in float32."""
+
+    def as_input(self, tensor: Tensor) -> Tensor:
+        """On the denoiser's device, and in its precision."""
 
 
 def add_noise(clean: Tensor, noise: Tensor, signal_share: float) -> Tensor:
@@ -37,9 +48,9 @@ def rescaled(clean: Tensor, unguided: Tensor) -> Tensor:
 
 @dataclass(frozen=True)
 class DiffusionGuide:
-    model: LatentDiffusion
+    model: LatentSpace
     scale: float  # of the guidance
-    prompts: Callable[[Cameras], list[str]]  # one for each view
+    conditions: Callable[[Cameras], Tensor]  # as the denoiser takes them
     denoiser: Denoiser
 
     def encode(self, images: Tensor) -> Tensor:
@@ -52,11 +63,8 @@ class DiffusionGuide:
         noisy = add_noise(
             latents, torch.randn(latents.shape, generator=generator).to(latents), share
         )
-        prompts = self.prompts(views.cameras) + [NEGATIVE_PROMPT] * len(latents)
-        texts = torch.stack([model.embed(prompt) for prompt in prompts])
-        noise = self.denoiser(
-            model.as_input(torch.cat([noisy, noisy])), timestep, texts, views.cameras
-        )
+        twice = model.as_input(torch.cat([noisy, noisy]))
+        noise = self.denoiser(twice, timestep, self.conditions(views.cameras), views.cameras)
         wanted, unwanted = (remove_noise(noisy, half, share) for half in noise.float().chunk(2))
         return rescaled(guided(wanted, unwanted, self.scale), wanted)
 

@@ -10,6 +10,7 @@ from transformers import CLIPTextModel, CLIPTokenizer
 
 from mind2matter_splatter.priors.weights import Placement, load_strictly
 
+NEGATIVE_PROMPT = "blurry, low quality, deformed, cropped, duplicate, artifacts, unnatural colors"
 CACHED_PROMPTS = 64
 
 
@@ -62,6 +63,10 @@ class LatentDiffusion:
     def as_input(self, tensor: Tensor) -> Tensor:
         """On the denoiser's device, and in its precision."""
         return tensor.to(self.placement.device, self.placement.denoiser)
+
+    def conditions(self, prompts: list[str]) -> Tensor:
+        """Each view's prompt, then the negative prompt as many times [2C, tokens, width]."""
+        return torch.stack(list(map(self.embed, prompts + [NEGATIVE_PROMPT] * len(prompts))))
 
     def _embed(self, prompt: str) -> Tensor:
         """[tokens, width]. The padding is left unmasked, as it was in training."""

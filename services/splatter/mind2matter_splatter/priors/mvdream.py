@@ -50,10 +50,8 @@ class MVDreamPrior:
         return replace(recipe, views=VIEWS, elevations=ELEVATIONS)
 
     def guide(self, subject: Subject) -> DiffusionGuide:
-        prompt = subject.prompt + SUFFIX
-        return DiffusionGuide(
-            self.model, GUIDANCE, lambda cameras: [prompt] * len(cameras), self._noise
-        )
+        texts = self.model.conditions([subject.prompt + SUFFIX] * VIEWS)
+        return DiffusionGuide(self.model, GUIDANCE, lambda cameras: texts, self._noise)
 
     def _noise(self, noisy: Tensor, timestep: int, texts: Tensor, cameras: Cameras) -> Tensor:
         labels = self.model.as_input(camera_labels(cameras)).repeat(2, 1)

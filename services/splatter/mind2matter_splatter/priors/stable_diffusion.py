@@ -1,7 +1,7 @@
 """Stable Diffusion as the object prior. It sees one view at a time, and is told which in words."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from diffusers import UNet2DConditionModel
 from torch import Tensor
@@ -48,8 +48,12 @@ class StableDiffusionPrior:
         return object_recipe(quality, self.model.resolution, warm=warm)
 
     def guide(self, subject: Subject) -> DiffusionGuide:
-        prompts = partial(view_prompts, subject.prompt)
-        return DiffusionGuide(self.model, GUIDANCE, prompts, self._noise)
+        return DiffusionGuide(
+            self.model,
+            GUIDANCE,
+            lambda cameras: self.model.conditions(view_prompts(subject.prompt, cameras)),
+            self._noise,
+        )
 
     def _noise(self, noisy: Tensor, timestep: int, texts: Tensor, cameras: Cameras) -> Tensor:
         return self.model.unet(noisy, timestep, texts).sample

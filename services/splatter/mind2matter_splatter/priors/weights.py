@@ -34,7 +34,10 @@ class Placement:
                 "build of torch, or set it to 'cpu'.",
             )
         if device.type == "cuda" and settings.half_precision:
-            return Placement(device, denoiser=torch.float16, encoder=torch.bfloat16)
+            has_bfloat16 = torch.cuda.get_device_capability(device) >= (8, 0)
+            return Placement(
+                device, torch.float16, encoder=torch.bfloat16 if has_bfloat16 else torch.float32
+            )
         return Placement(device)
 
 
