@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mind2matter.client import Client
+    from mind2matter.client import AsyncClient, Client
 
-__all__ = ["Client"]
+__all__ = ["AsyncClient", "Client"]
 
 
 def __getattr__(name: str) -> Any:
-    """Every module of the project imports this one, so the client loads only when asked for."""
-    if name == "Client":
-        from mind2matter.client import Client
+    """Every module of the project imports this one, so the clients load only when asked for."""
+    if name in __all__:
+        from mind2matter import client
 
-        return Client
+        return getattr(client, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,28 +1,34 @@
 """`mind2matter reconstruct`."""
 
 import argparse
-from pathlib import Path
 
-from mind2matter_cli.scene_flags import add_scene_flags
+from mind2matter_cli.scene_flags import (
+    add_file_flags,
+    add_model_flag,
+    add_scene_flags,
+    add_server_flag,
+    scene_options,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a recording, in any known format")
-    parser.add_argument("--event", metavar="CODE", help="the trials to pool, if of several kinds")
-    parser.add_argument("--url", default="http://127.0.0.1:8000", help="default: %(default)s")
-    parser.add_argument("--model", metavar="NAME", help="needed where the server holds several")
-    parser.add_argument("--unit", choices=["V", "mV", "uV", "a.u."], help="if the file has none")
-    parser.add_argument("--sfreq", type=float, metavar="HZ", help="if the file has none")
+    add_file_flags(parser)
+    parser.add_argument(
+        "--event", metavar="CODE|LABEL", help="the trials to pool, if of several kinds"
+    )
+    add_model_flag(parser)
+    add_server_flag(parser)
     add_scene_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from mind2matter.client import Client
+    from mind2matter.client.bodies import recording_files
+    from mind2matter_cli.connecting import connect
     from mind2matter_cli.following import follow
 
+    recording_files(args.file)  # a mistyped name should not wait for a server to start
     args.out.mkdir(parents=True, exist_ok=True)
-    names = "event", "model", "unit", "sfreq", "quality", "seed"
-    with Client(args.url) as client:
-        job = client.reconstruct(args.file, **{name: getattr(args, name) for name in names})
-        print(f"Job:      {args.url.rstrip('/')}/jobs/{job.id}")
-        follow(job, args.out)
+    described = {name: getattr(args, name) for name in ("event", "unit", "sfreq")}
+    with connect(args.url, args.model) as (client, model):
+        job = client.reconstruct(args.file, model=model, **described, **scene_options(args))
+        follow(job, args.out, args.json)

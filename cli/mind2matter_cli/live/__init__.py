@@ -1,0 +1,1 @@
+"""EEG as it is recorded, through Lab Streaming Layer."""
