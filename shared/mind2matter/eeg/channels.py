@@ -14,6 +14,8 @@ _RENAMED_IN_10_10 = {"t3": "t7", "t4": "t8", "t5": "p7", "t6": "p8"}
 _NOT_EEG = re.compile(
     r"aux|eog|ecg|ekg|emg|exg|gsr|resp|ppg|temp|acc|gyro|status|trig|mark|time|counter|index"
     r"|sample|battery|interpolated|^(cq|eq|mot|pow|pm|hsi)[._]|raw_cq|^stim?\b|^erg\d|^plet"
+    # What an experiment logs beside the signal. Read as a channel, it would hand over the answer.
+    r"|label|event|class|categ|condition|target|trial|block|epoch|session|subject|^(run|code|id)\b"
 )
 
 

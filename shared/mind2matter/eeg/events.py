@@ -6,15 +6,16 @@ import unicodedata
 import numpy as np
 
 _NUMBERED = re.compile(r"(?:s\s*)?\+?0*(\d+)(?:[.,]0*)?", re.IGNORECASE)
-_SCIENTIFIC = re.compile(r"\d\.\d+e\+\d\d", re.IGNORECASE)  # as numpy.savetxt writes all numbers
+# As numpy.savetxt and spreadsheets write numbers.
+SCIENTIFIC = re.compile(r"\d(?:\.(\d+))?e\+(\d\d)", re.IGNORECASE)
 
 
 def event_code(value: object) -> str:
     """A marker as users type it: 1, 1.0 and BrainVision's "Stimulus/S  1" are all "1"."""
     text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
     text = text.removeprefix("Stimulus/").removeprefix("Comment/")
-    if _SCIENTIFIC.fullmatch(text):
-        text = str(float(text))
+    if (number := SCIENTIFIC.fullmatch(text)) and len(number[1] or "") >= int(number[2]):
+        text = str(float(text))  # with fewer digits, it may have been rounded
     numbered = _NUMBERED.fullmatch(text)
     return numbered[1] if numbered else text
 

@@ -22,8 +22,20 @@ def fingerprint(windows: np.ndarray) -> str:
 
 def count_seen(windows: np.ndarray, fingerprints: str) -> int:
     """How many of these preprocessed epochs are among the fingerprinted ones."""
-    known = np.unpackbits(np.frombuffer(base64.b64decode(fingerprints), np.uint8))
-    agreement = (_signs(windows) - 0.5) @ (known.reshape(-1, BITS) - 0.5).T * 4
+    return _matches(_signs(windows), _bits(fingerprints))
+
+
+def count_shared(some: str, others: str) -> int:
+    """How many of the trials in one string of fingerprints are among those in another."""
+    return _matches(_bits(some), _bits(others))
+
+
+def _bits(fingerprints: str) -> np.ndarray:
+    return np.unpackbits(np.frombuffer(base64.b64decode(fingerprints), np.uint8)).reshape(-1, BITS)
+
+
+def _matches(some: np.ndarray, others: np.ndarray) -> int:
+    agreement = (some - 0.5) @ (others - 0.5).T * 4
     return int((agreement >= BITS - 2 * SAME_WITHIN).any(1).sum())
 
 

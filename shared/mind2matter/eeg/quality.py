@@ -107,7 +107,7 @@ def _signal_faults(recording: Recording) -> list[Fault]:
     if noisy := [q for q in live if q.state == "noisy"]:
         amplitudes = listed(f"{q.name} {q.amplitude:.0f} µV" for q in noisy)
         message = (
-            f"{recording.name} has loose electrodes: the noise of a typical second is "
+            f"{recording.name} has loose electrodes: the amplitude of a typical second is "
             f"{amplitudes}, where good contact gives under {NOISY:.0f}. Refit them."
         )
         faults.append(Fault("loose_electrodes", message, fatal=2 * len(noisy) >= len(live)))

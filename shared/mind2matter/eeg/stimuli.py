@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from mind2matter.eeg.events import event_code, event_key
+from mind2matter.eeg.events import SCIENTIFIC, event_code, event_key
 from mind2matter.eeg.tables import read_table
 from mind2matter.errors import InputError
 
@@ -61,7 +61,8 @@ def read_stimuli(path: Path) -> dict[str, Stimulus]:
         row = dict(zip(columns, cells, strict=False))
         if not row.get("event") or not row.get("label"):
             raise InputError("bad_stimuli", f"{place} needs both an event and a label.")
-        if _MANGLED_CODE.fullmatch(_text(row["event"], place)):
+        event = _text(row["event"], place)
+        if _MANGLED_CODE.fullmatch(event) or SCIENTIFIC.fullmatch(event_code(event)):
             raise InputError(
                 "bad_stimuli",
                 f"{place} has event {row['event']!r}; write the code as the recording has it, "

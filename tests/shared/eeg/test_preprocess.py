@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from mind2matter.eeg.epochs import from_array
-from mind2matter.eeg.fingerprints import count_seen, fingerprint
+from mind2matter.eeg.fingerprints import count_seen, count_shared, fingerprint
 from mind2matter.eeg.preprocess import preprocess, preprocess_kept
 from mind2matter.eeg.spec import InputSpec
 from mind2matter.errors import InputError
@@ -165,6 +165,7 @@ def test_fingerprints_know_a_trial_at_another_rate_and_no_other_trial():
     known = fingerprint(run(waves(count=40)))
     assert count_seen(run(waves(500, count=40), sfreq=500)[5:25], known) == 20
     assert count_seen(run(waves(count=200, seed=1)), known) == 0
+    assert count_shared(fingerprint(run(waves(count=40)[30:])), known) == 10
 
 
 def test_no_epochs_is_refused():

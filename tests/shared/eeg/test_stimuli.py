@@ -23,6 +23,7 @@ def read(tmp_path):
     [
         TABLE,
         TABLE.replace("é", "e\u0301").replace("\n1,", "\n# pilot\n1.0E+00,"),
+        TABLE.replace("\n2,", "\n2E+00,"),
         "\ufeff" + TABLE.replace("\n", "\r\n"),
         "Stimuli, pilot\n\n" + TABLE.replace("event,label", " Event Code , LABEL ") + ",,,\n",
         "event;label;caption;image\n1,0;car;A red car, parked.;pics\\car.png\n02;café;;\n",
@@ -47,6 +48,7 @@ def test_labels_that_differ_in_case_alone_are_one_label(read):
         ("event,label\n", "a row for each event"),
         ("event,label,label\n1,car,bus\n", "two label columns"),
         (TABLE + "1.031,bus,,\n", "line 4 has event '1.031'"),
+        (TABLE + "1.03E+03,bus,,\n", "line 4 has event '1.03E"),
         (TABLE + "#REF!,bus,,\n", "line 4 has event '#REF!'"),
         (TABLE + "3,\x1b[32mbus,,\n", "control character"),
         (TABLE + "3,,,\n", "line 4 needs both"),

@@ -1,6 +1,7 @@
 """XDF, as Lab Streaming Layer's recorder writes it: one EEG stream, and streams of markers."""
 
 import io
+import logging
 import threading
 from pathlib import Path
 from typing import Any
@@ -20,13 +21,14 @@ from mind2matter.errors import InputError
 Stream = dict[str, Any]
 
 _READING = threading.Lock()  # pyxdf reads every length through one buffer of its module
+logging.getLogger("pyxdf").setLevel(logging.ERROR)  # it warns of each clock reset that it mends
 
 
 def read(path: Path, content: bytes, unit: Unit | None, sfreq: float | None) -> Recording:
     with reading.parsing(path):
         check_xdf(path, content)
         with _READING:
-            streams = pyxdf.load_xdf(io.BytesIO(content), verbose=False)[0]
+            streams = pyxdf.load_xdf(io.BytesIO(content))[0]
         if not all("footer" in stream for stream in streams):
             raise reading.truncated(path, "a stream has no footer")
         eeg = _eeg_stream(path, streams)

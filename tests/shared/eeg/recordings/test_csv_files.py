@@ -105,6 +105,12 @@ def test_a_marker_held_for_several_samples_is_one_event(tmp_path):
     assert recording.events == {"Cat": 2, "dog": 1}
 
 
+def test_columns_that_log_the_experiment_are_no_channels(tmp_path):
+    rows = "".join(f"{n % 7},{n // 9},{n % 5},{n % 2},{n % 3},1\n" for n in range(50))
+    recording = read(tmp_path, "Cz,Trial,Pz,class,is_target,run\n" + rows, unit="uV", sfreq=100)
+    assert recording.channels == ("Cz", "Pz")
+
+
 def test_a_real_muse_run_cuts_as_mne_cut_it(real_data):
     path = min((real_data / "muse-n170" / "subject1").iterdir())
     epochs, codes = read_recording(path).cut(["1", "2"], -0.1, 0.8)
