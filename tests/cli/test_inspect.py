@@ -21,6 +21,14 @@ def test_it_lists_channels_rate_events_and_quality(tmp_path, capsys):
     assert "no signal on P7" in text
 
 
+def test_a_file_that_cannot_be_read_hides_no_other(tmp_path, capsys):
+    (tmp_path / "a.edf").touch()
+    simulate_run(Design(classes=2, channels=4, trials=8), 0).save(tmp_path / "b_raw.fif")
+    with pytest.raises(SystemExit, match=r"a\.edf is empty"):
+        main(["inspect", str(tmp_path)])
+    assert "b_raw.fif: 4 simulated EEG channels" in capsys.readouterr().out
+
+
 def test_a_missing_file_is_one_plain_message(tmp_path):
     with pytest.raises(SystemExit, match="no file"):
         main(["inspect", str(tmp_path / "run.edf")])

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from mind2matter.errors import InputError
 from mind2matter_cli.recording_flags import add_recording_flags
 
 if TYPE_CHECKING:
@@ -19,9 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from mind2matter.eeg.recordings import find_recordings, read_recording
 
+    unread = []
     for path in find_recordings(args.files):
-        summary = summarise(read_recording(path, unit=args.unit, sfreq=args.sfreq))
-        print(json.dumps(summary) if args.json else as_text(summary))
+        try:
+            summary = summarise(read_recording(path, unit=args.unit, sfreq=args.sfreq))
+        except InputError as error:
+            unread.append(error)
+        else:
+            print(json.dumps(summary) if args.json else as_text(summary), flush=True)
+    if unread:
+        raise InputError(unread[0].code, "\n".join(error.message for error in unread))
 
 
 def summarise(recording: "Recording") -> dict[str, Any]:
@@ -53,6 +61,7 @@ def as_text(summary: dict[str, Any]) -> str:
         length = f"epochs of {window[0]:.3f} to {window[1]:.3f} s"
     aliases = {code: f" (also {alias})" for alias, code in summary["aliases"].items()}
     width = max(len("Channel"), *(len(channel["name"]) for channel in channels))
+    heading = f"Amplitude, {summary['unit']}".replace("uV", "µV")
     lines = [
         f"{summary['name']}: {len(channels)} {'simulated ' * summary['simulated']}EEG channels, "
         f"{summary['sfreq']:g} Hz, {length}",
@@ -60,9 +69,9 @@ def as_text(summary: dict[str, Any]) -> str:
         f"{'Count':>7}  Event" if summary["events"] else "  No events.",
         *(f"{n:7}  {code}{aliases.get(code, '')}" for code, n in summary["events"].items()),
         "",
-        f"  {'Channel':{width}}  {'Noise, ' + summary['unit']:>11}  Bad seconds  State",
+        f"  {'Channel':{width}}  {heading:>15}  Bad seconds  State",
         *(
-            f"  {c['name']:{width}}  {c['amplitude']:11.1f}  {c['bad_share']:11.0%}  {c['state']}"
+            f"  {c['name']:{width}}  {c['amplitude']:15.1f}  {c['bad_share']:11.0%}  {c['state']}"
             for c in channels
         ),
         "",

@@ -112,7 +112,7 @@ def _reliability(decoding: DecodingReport) -> Figure:
     confidences = [each.confidence for each in decoding.reliability]
     accuracies = [each.accuracy for each in decoding.reliability]
     axes.errorbar(confidences, *_bars(accuracies), fmt="o", ms=4, label=MODEL)
-    axes.set(xlabel="Probability of the first label", ylabel="Share right")
+    axes.set(xlabel="Probability of the decoded label", ylabel="Share right")
     axes.legend()
     return figure
 

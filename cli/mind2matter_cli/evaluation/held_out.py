@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mind2matter.eeg.channels import listed
-from mind2matter.eeg.fingerprints import count_seen, fingerprint
+from mind2matter.eeg.fingerprints import count_seen, count_shared, fingerprint
 from mind2matter.eeg.preprocess import preprocess, preprocess_kept
 from mind2matter.eeg.quality import check_recording
 from mind2matter.eeg.recordings import Recording
@@ -55,7 +55,8 @@ def from_recordings(
 ) -> HeldOut:
     """Cut at the events of `stimuli`; for a model trained without markers, label by folder."""
     spec, notes = card.input, []
-    windows, random_windows, shown, known = [], [], [], {}
+    windows, random_windows, shown = [], [], []
+    known: dict[str, str] = {}
     for path, recording in recordings.items():
         notes += check_recording(recording, () if card.window else stimuli)
         if card.window:
@@ -71,10 +72,14 @@ def from_recordings(
         except InputError as error:
             raise InputError(error.code, f"{recording.name}: {error}") from None
         _refuse_seen(recording.name, trials, card)
-        _refuse_repeated(recording.name, trials, known)
-        known[str(path)] = fingerprint(trials)
+        prints = fingerprint(trials)
+        _refuse_repeated(recording.name, prints, known)
+        known[str(path)] = prints
         if dropped := int((~kept).sum()):
-            notes.append(f"{recording.name}: {dropped} trials with missing or flat data left out.")
+            notes.append(
+                f"{recording.name}: {dropped} of {len(kept)} trials left out, for missing or flat "
+                "data."
+            )
         windows.append(trials)
         shown += [stimulus for stimulus, keep in zip(own, kept, strict=True) if keep]
         if not card.window:
@@ -87,8 +92,8 @@ def from_recordings(
     units = np.r_[0, (labels[1:] != labels[:-1]) | (np.diff(runs) != 0)].cumsum()
     if len(units) > BLOCK_LENGTH * (units[-1] + 1):
         notes.append(
-            f"The labels come in blocks ({units[-1] + 1}). Trials of a block share its drift, so the "
-            "intervals count blocks, not trials."
+            f"The labels come in blocks ({units[-1] + 1}). Trials of a block share its drift, so "
+            "the intervals count blocks, not trials."
         )
     names = [path.name for path in recordings]
     return HeldOut(
@@ -144,8 +149,8 @@ def _refuse_seen(name: str, windows: np.ndarray, card: ModelCard) -> None:
         )
 
 
-def _refuse_repeated(name: str, windows: np.ndarray, known: Mapping[str, str]) -> None:
-    if twins := [other for other, prints in known.items() if count_seen(windows, prints)]:
+def _refuse_repeated(name: str, prints: str, known: Mapping[str, str]) -> None:
+    if twins := [other for other, theirs in known.items() if count_shared(prints, theirs)]:
         raise InputError(
             "repeated_run", f"{name} holds the same trials as {twins[0]}; give each run once."
         )

@@ -45,6 +45,7 @@ def load_lpips() -> torch.nn.Module:
         import lpips
     except ImportError:
         raise UnavailableError(
-            "missing_extra", "--clip-lpips needs the eval extra: pip install 'mind2matter[eval]'."
+            "missing_extra",
+            "--clip-lpips needs the eval extra: pip install '.[eval]' in the clone.",
         ) from None
     return lpips.LPIPS(net="alex", verbose=False)

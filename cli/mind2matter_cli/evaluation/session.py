@@ -44,7 +44,7 @@ def evaluate(args: argparse.Namespace) -> None:
     if unknown:
         notes.append(f"The model was not trained on {unknown}: only retrieval can find those.")
     if not described:
-        notes.append("Captions were not scored: that needs a caption for every stimulus.")
+        notes.append("Captions were not scored: that needs --stimuli with a caption in each row.")
     decoding = retrieval = captions = scenes = None
     with show_progress() as progress:
         progress("decoding", 0)

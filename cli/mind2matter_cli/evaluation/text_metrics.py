@@ -12,11 +12,13 @@ from sacrebleu.metrics import BLEU
 from transformers.utils import logging
 
 from mind2matter.errors import UnavailableError
+from mind2matter.hub import load_tokenizer
 from mind2matter_cli.evaluation.intervals import Bootstrap
 from mind2matter_cli.evaluation.report import Estimate
 
 SIDES = ("precision", "recall", "F1")
 ORDERS = 4
+SETTING = "MIND2MATTER_BERTSCORE_MODEL"
 
 
 class TextMetrics:
@@ -65,7 +67,7 @@ def _load_bertscore(model_id: str, device: str) -> bert_score.BERTScorer:
     known = bert_score.utils.model2layers
     name = model_id if model_id in known else Path(model_id).name
     baseline = Path(bert_score.__file__).parent / "rescale_baseline" / "en" / f"{name}.tsv"
-    advice = "Set MIND2MATTER_BERTSCORE_MODEL to a hub id or a folder, or pass --captions 0."
+    advice = f"Set {SETTING} to a hub id or a folder, or pass --captions 0."
     if not baseline.is_file():
         raise UnavailableError(
             "model_unavailable",
@@ -76,6 +78,7 @@ def _load_bertscore(model_id: str, device: str) -> bert_score.BERTScorer:
     logging.disable_progress_bar()
     # It makes a tensor of the baseline's read-only array, and never writes to it.
     warnings.filterwarnings("ignore", "The given NumPy array is not writable", module="bert_score")
+    load_tokenizer(model_id, SETTING)  # the library would go on with an empty vocabulary
     try:
         return bert_score.BERTScorer(
             model_id,

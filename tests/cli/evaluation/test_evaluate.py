@@ -57,7 +57,15 @@ def test_the_page_needs_no_other_file_and_labels_stay_text(lab, written):
     assert page.count('src="data:image/svg+xml') == page.count("src=") == 4
     assert not re.search("https?:|<script", page)
     assert "Simulated EEG" in page
+    assert "lies above chance and every control" in page
     assert HOSTILE in written["decoding"]["labels"]
+
+
+def test_eeg_that_holds_no_answer_is_said_to_show_nothing(lab, tmp_path, capsys):
+    design = Design(classes=2, channels=8, runs=1, test_runs=0, trials=80, signal=0, seed=1)
+    write_experiment(design, tmp_path / "data")
+    run("evaluate", lab / "model", tmp_path / "data/train", "--out", tmp_path / "report")
+    assert "no decoding is shown" in capsys.readouterr().out
 
 
 def test_a_training_run_is_refused_under_another_name_rate_format_and_length(lab, tmp_path):
