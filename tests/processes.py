@@ -1,5 +1,6 @@
-"""Real processes for tests: the command line, a Redis server and waiting on them."""
+"""Real processes for tests: the command line, its environment, and waiting."""
 
+import json
 import os
 import socket
 import subprocess
@@ -10,21 +11,33 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from mind2matter.errors import UnavailableError
-from mind2matter.jobs.queue import JobQueue
-from mind2matter_cli.launcher.redis_server import private_redis
 
 COMMAND = [sys.executable, "-m", "mind2matter_cli"]
 
+# Without these, boto3 reads the user's own keys, or asks a cloud's metadata address for some.
+NO_CLOUD = {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "BOTO_CONFIG": os.devnull,
+}
+
 
 def outside_settings():
-    return {name: value for name, value in os.environ.items() if "MIND2MATTER" not in name}
+    ours = "MIND2MATTER_", "AWS_"
+    return {
+        name: value for name, value in os.environ.items() if not name.startswith(ours)
+    } | NO_CLOUD
 
 
 def environment(folder, **settings):
     """None of the user's settings, jobs or library."""
     settings = {"data_dir": folder / "data", "library_dir": folder / "library"} | settings
     return outside_settings() | {
-        f"MIND2MATTER_{name.upper()}": str(value) for name, value in settings.items()
+        f"MIND2MATTER_{name.upper()}": (json.dumps if isinstance(value, list | dict) else str)(
+            value
+        )
+        for name, value in settings.items()
     }
 
 
@@ -61,11 +74,3 @@ def eventually(probe, patience=120, pause=0.05):
                 return value
         time.sleep(pause)
     pytest.fail(f"nothing came of it in {patience} s")
-
-
-@contextmanager
-def redis_server(folder):
-    """The URL of a server that answers, and its process."""
-    with private_redis(folder) as (command, url), running(command) as process:
-        eventually(JobQueue(url).ping)
-        yield url, process

@@ -1,7 +1,7 @@
 """The checks of `mind2matter doctor`. Each says what it found, or raises what to do."""
 
 import asyncio
-import tempfile
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,13 +12,14 @@ import psutil
 
 from mind2matter.errors import UnavailableError
 from mind2matter.jobs.queue import JobQueue
-from mind2matter.jobs.store import ResultStore
-from mind2matter.model_folder import served_models
+from mind2matter.jobs.store import open_store
+from mind2matter.model_shelf import ModelShelf
 from mind2matter.rest import Service, reaching
 from mind2matter.schemas.jobs import Readiness
 from mind2matter.settings import Settings
 from mind2matter_cli.launcher.redis_server import find_redis_server
-from mind2matter_gateway.readiness import PROBE_SECONDS, check_readiness, inner_services
+from mind2matter_gateway.inner import InnerServices
+from mind2matter_gateway.readiness import PROBE_SECONDS, check_readiness
 
 GB = 10**9
 MEMORY_NEEDED = 3 * GB  # `serve` with one worker, on the cpu profile
@@ -30,24 +31,28 @@ Check = tuple[str, Callable[[], str]]
 def checks_for(settings: Settings, url: str | None) -> Iterator[Check]:
     """Only what these settings use: the cpu profile needs no CUDA."""
     if settings.redis_url:
-        readiness = check_readiness(JobQueue(settings.redis_url), inner_services(settings))
-        yield from _parts(asyncio.run(readiness))
+        yield from _parts(asyncio.run(_readiness(settings)))
     else:
+        yield "store", lambda: open_store(settings).check()
         yield "redis program", lambda: f"`serve` starts {find_redis_server()}"
     if url:
         yield from _gateway(url)
     if settings.vllm_url:
         yield "vllm", partial(_vllm, settings)
-    yield "models", lambda: ", ".join(served_models(settings))
+    yield "models", lambda: ", ".join(ModelShelf(settings, lambda *_: None).current()) or "none yet"
     for setting in _weights_in_use(settings):
         yield f"weights of {setting}", partial(_weights, setting, getattr(settings, setting))
     yield "library", partial(_library, settings.library_dir)
-    yield "data folder", partial(_writable, settings.data_dir)
     yield "memory", lambda: _enough(psutil.virtual_memory().available, MEMORY_NEEDED)
     on_gpu = settings.device.startswith("cuda")
     if on_gpu:
         yield "cuda", partial(_cuda, settings.device)
     yield "gsplat" if on_gpu else "rasteriser", partial(_rasteriser, settings.device)
+
+
+async def _readiness(settings: Settings) -> Readiness:
+    async with InnerServices(settings) as inner:
+        return await check_readiness(JobQueue(settings), open_store(settings), inner)
 
 
 def _parts(readiness: Readiness) -> Iterator[Check]:
@@ -62,7 +67,7 @@ def _told(outcome: str) -> str:
 
 def _gateway(url: str) -> Iterator[Check]:
     try:
-        gateway = Service("gateway", url)
+        gateway = Service("gateway", url, os.environ.get("MIND2MATTER_API_KEY", ""))
         gateway.call("GET", "/healthz", timeout=PROBE_SECONDS)
         with reaching("gateway", httpx.URL(url)):
             parts = Readiness(**gateway.http.get("/readyz").json()).parts
@@ -123,15 +128,6 @@ def _library(folder: Path) -> str:
 
     absent = ", ".join(sorted(set(PACKS) - set(installed_packs(folder))))
     return f"`mind2matter library add all` would add {absent}" if absent else "has every pack"
-
-
-def _writable(data_dir: Path) -> str:
-    try:
-        with tempfile.TemporaryFile(dir=ResultStore(data_dir).root):
-            return f"{data_dir} has {psutil.disk_usage(str(data_dir)).free / GB:.0f} GB free"
-    except OSError as error:
-        message = f"cannot write in {data_dir} ({error.strerror}): give another --data-dir"
-        raise UnavailableError("store_failed", message) from error
 
 
 def _enough(free: int, needed: int) -> str:

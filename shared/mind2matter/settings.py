@@ -4,7 +4,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 Profile = Literal["cpu", "gpu"]
@@ -20,6 +27,9 @@ GPU_PROFILE = {
     "vllm_url": "http://127.0.0.1:8100",
     "object_prior": "mvdream",
     "scene_prior": "controlnet",
+    "view_diffusion": "stable-diffusion-v1-5/stable-diffusion-v1-5",
+    "segmenter": "facebook/sam-vit-base",
+    "feature_network": "timm/vgg19.tv_in1k",
 }
 
 
@@ -58,6 +68,10 @@ class Settings(BaseSettings):
     stable_diffusion: str = "stable-diffusion-v1-5/stable-diffusion-v1-5"
     controlnet: str = "lllyasviel/control_v11f1p_sd15_depth"
     half_precision: bool = True  # of the diffusion priors on CUDA
+
+    view_diffusion: str = ""  # of the view route; empty: a small model, trained from scratch
+    segmenter: str = ""  # empty: regions come from the features
+    feature_network: str = "facebook/dinov2-small"
 
     api_keys: dict[Annotated[str, Field(pattern=r"^[\w.@-]{1,64}$")], ApiKey] = {}  # by name
     secret: str = Field("", pattern=r"^([!-~]{16,})?$", repr=False)  # of the inner services

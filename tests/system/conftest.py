@@ -11,13 +11,21 @@ from mind2matter.settings import DEMO_MODEL
 from tests.conftest import REAL_DATA
 from tests.processes import mind2matter
 from tests.system.server import serve
+from tests.system.static_site import static_site
 
 SUBJECT = "muse-n170/subject1"
 CHANNELS = ["TP9", "AF7", "AF8", "TP10"]
 
 
 @pytest.fixture(scope="package")
-def server(tmp_path_factory):
+def other_site(tmp_path_factory):
+    """A front-end's own origin, which the server allows."""
+    with static_site(tmp_path_factory.mktemp("site")) as site:
+        yield site
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory, other_site):
     folder = tmp_path_factory.mktemp("server")
     models = ["--model", DEMO_MODEL]
     if runs := sorted((REAL_DATA / SUBJECT).glob("*.csv")):
@@ -25,7 +33,7 @@ def server(tmp_path_factory):
         trained = mind2matter(folder, "train", *runs[:5], *events, "--out", folder / "subject1")
         assert trained.returncode == 0, trained.stderr
         models += ["--model", folder / "subject1"]
-    with serve(folder, *models) as server:
+    with serve(folder, *models, cors_origins=[other_site.url]) as server:
         yield server
 
 

@@ -11,8 +11,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from mind2matter.logs import start_logging
     from mind2matter_splatter.worker import Worker
 
-    worker = Worker(configure(args))
+    settings = configure(args)
+    start_logging(settings.log_level)
+    worker = Worker(settings)
     gc.freeze()  # the models stay, so the collector need not walk them
     worker.work()

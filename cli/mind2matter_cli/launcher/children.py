@@ -3,11 +3,10 @@
 import logging
 import os
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-
-GRACE_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +22,8 @@ class Child:
 class Children:
     """A process group of its own, so that Ctrl-C reaches only us and we stop it in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, grace_seconds: float = 3) -> None:
+        self._grace = grace_seconds
         # The pipe closes when this process ends, even by SIGKILL; the shell then kills its group.
         self._reaper = subprocess.Popen(
             ["/bin/sh", "-c", "read line; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
@@ -42,11 +42,13 @@ class Children:
             child.process = self._spawn(child.command, child.variables)
 
     def close(self) -> None:
-        """Stop the children, the youngest first. A job that is cut short runs at the next start."""
-        for child in reversed(self._children):
+        """Ask all the children to stop, and kill those that take too long."""
+        for child in self._children:
             child.process.terminate()
+        deadline = time.monotonic() + self._grace
+        for child in self._children:
             with suppress(subprocess.TimeoutExpired):
-                child.process.wait(GRACE_SECONDS)
+                child.process.wait(deadline - time.monotonic())
             child.process.kill()
             child.process.wait()
         self._reaper.communicate()

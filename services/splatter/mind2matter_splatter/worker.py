@@ -2,22 +2,27 @@
 
 import logging
 import time
-from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
 
 from mind2matter.captioning import caption_request
-from mind2matter.errors import Mind2MatterError, UnavailableError
+from mind2matter.errors import UnavailableError
+from mind2matter.jobs.attempt import Attempt, Built
 from mind2matter.jobs.leases import LeasedWorker
-from mind2matter.jobs.progress import Progress
-from mind2matter.jobs.queue import Claim, JobQueue, QueueUnavailableError, SupersededError
-from mind2matter.jobs.store import ResultStore
+from mind2matter.jobs.queue import JobQueue
+from mind2matter.jobs.store import open_store
 from mind2matter.rest import Service, as_body
-from mind2matter.schemas.base import Problem
 from mind2matter.schemas.caption import CaptionReply
 from mind2matter.schemas.layout import Layout, LayoutRequest
 from mind2matter.settings import Settings
 from mind2matter_splatter.scene import SceneBuilder
 
-RECONNECTIONS = 7  # about 30 s, in which a restarted service is back
+if TYPE_CHECKING:
+    from mind2matter_splatter.view.builder import ViewBuilder
+
 BEFORE_BUILD = 0.1  # the share of `progress` that caption and layout take
 
 log = logging.getLogger(__name__)
@@ -27,77 +32,70 @@ class Worker:
     """Loads all that it needs when made, or raises the reason why it cannot."""
 
     def __init__(self, settings: Settings) -> None:
-        self.jobs = JobQueue(settings.redis_url)
-        self.store = ResultStore(settings.data_dir)
-        self.captioner = Service("captioner", settings.captioner_url, RECONNECTIONS)
-        self.layout = Service("layout", settings.layout_url, RECONNECTIONS)
-        self.jobs.ping()
+        self.settings = settings
+        self.jobs = JobQueue(settings)
+        self.store = open_store(settings)
+        self.captioner = Service("captioner", settings.captioner_url, settings.secret)
+        self.layout = Service("layout", settings.layout_url, settings.secret)
         self.builder = SceneBuilder(settings)
 
+    @cached_property
+    def view_builder(self) -> "ViewBuilder":
+        from mind2matter_splatter.view.builder import ViewBuilder  # diffusers takes seconds to load
+
+        return ViewBuilder(self.settings)
+
     def work(self) -> None:
-        """Until SIGTERM or SIGINT, which let the job in hand finish."""
-        self._await_services()
-        LeasedWorker(self.jobs, self.store, self.carry_out).work(logging_level="WARNING")
+        """Until SIGTERM or SIGINT."""
+        self._await_the_others()
+        log.info("ready for jobs")
+        LeasedWorker(self.jobs, self.store, self.build).serve()
 
-    def carry_out(self, claim: Claim) -> None:
-        """End the job one way or the other. If Redis is down that raises, and RQ tries again."""
-        with suppress(SupersededError):
-            try:
-                self._make_scene(claim)
-            except (SupersededError, QueueUnavailableError):
-                raise
-            except Exception as error:
-                problem = _problem_of(error)
-                unexpected = not isinstance(error, Mind2MatterError)
-                log.warning("job %s failed: %s", claim.job.id, problem.message, exc_info=unexpected)
-                self.jobs.fail(claim, problem)
-                self.store.discard(claim.job.id)
-
-    def _make_scene(self, claim: Claim) -> None:
-        job, order = claim.job, claim.order
-        progress = Progress(self.jobs, claim)
-        parts = {}
-        if order.encoding:
-            progress.report("caption", 0)
-            body = as_body(caption_request(order.encoding))
-            reply = CaptionReply(**self.captioner.call("POST", "/caption", **body).json())
-            job.caption = reply.caption
-            parts = order.encoding.model_dump(include={"model", "encoder"})
-            parts["language_model"] = reply.language_model
-        assert job.caption is not None  # a job has either EEG or a caption
-        if job.layout is None:
-            progress.report("layout", BEFORE_BUILD / 2)
-            body = as_body(LayoutRequest(caption=job.caption))
-            job.layout = Layout(**self.layout.call("POST", "/layout", **body).json())
+    def build(self, attempt: Attempt, folder: Path) -> Built:
+        job, order = attempt.job, attempt.order
 
         def report(stage: str, fraction: float) -> None:
-            progress.report(stage, BEFORE_BUILD + (1 - BEFORE_BUILD) * fraction)
+            attempt.report(stage, BEFORE_BUILD + (1 - BEFORE_BUILD) * fraction)
 
-        with self.store.writing(job.id, claim.attempt) as folder:
-            scene = self.builder.build(
-                job.caption, job.layout, order.quality, order.seed, folder, report
-            )
-        job.layout, job.provenance = scene.layout, scene.provenance.model_copy(update=parts)
-        job.files = {kind: f"/jobs/{job.id}/{name}" for kind, name in scene.files.items()}
-        progress.finish()
-        self.store.keep_only(job.id, claim.attempt)
+        how = order.quality, order.seed, folder, report, attempt.preview
+        if order.encoding and getattr(order.encoding, "view", None):
+            scene = attempt.wait_for(lambda: self.view_builder).build(order.encoding, *how)
+        else:
+            # What an earlier attempt got is kept, since its checkpoint depends on it.
+            job.caption = job.caption or self._caption(attempt)
+            job.layout = job.layout or self._lay_out(attempt, job.caption)
+            scene = self.builder.build(job.caption, job.layout, *how, attempt.checkpoint)
+        provenance = scene.provenance.model_copy(update=attempt.record.parts)
+        return Built(scene.files, scene.layout, provenance)
 
-    def _await_services(self) -> None:
-        """Jobs from before a restart would fail if taken while the others are still loading."""
-        for service in self.captioner, self.layout:
+    def _caption(self, attempt: Attempt) -> str:
+        encoding = attempt.order.encoding
+        assert encoding  # a job has either EEG or a caption
+        attempt.report("caption", 0)
+        text = _ask(attempt, self.captioner, "/caption", caption_request(encoding))
+        reply = CaptionReply.model_validate_json(text)
+        attempt.record.parts = encoding.model_dump(include={"model", "encoder"})
+        attempt.record.parts["language_model"] = reply.language_model
+        return reply.caption
+
+    def _lay_out(self, attempt: Attempt, caption: str) -> Layout:
+        attempt.report("layout", BEFORE_BUILD / 2)
+        text = _ask(attempt, self.layout, "/layout", LayoutRequest(caption=caption))
+        return Layout.model_validate_json(text)
+
+    def _await_the_others(self) -> None:
+        """Jobs would use up their retries on a worker that is wrongly set up, or merely early."""
+        services = self.captioner, self.layout
+        calls = [partial(service.call, "GET", "/healthz") for service in services]
+        for probe in self.jobs.ping, self.store.check, *calls:
             while True:
                 try:
-                    service.call("GET", "/healthz")
+                    probe()
                     break
                 except UnavailableError as error:
                     log.warning("waiting: %s", error)
                     time.sleep(1)
 
 
-def _problem_of(error: Exception) -> Problem:
-    if isinstance(error, Mind2MatterError):
-        return Problem(code=error.code, message=error.message)
-    if isinstance(error, OSError) and error.strerror:
-        return Problem(code="store_failed", message=f"the worker's disk failed: {error.strerror}")
-    message = f"the worker failed with {type(error).__name__}; its log has the cause"
-    return Problem(code="internal_error", message=message)
+def _ask(attempt: Attempt, service: Service, path: str, request: BaseModel) -> bytes:
+    return attempt.wait_for(partial(service.call, "POST", path, **as_body(request))).content

@@ -1,1 +1,1 @@
-"""Jobs: their records and queue in Redis, and their files in a folder."""
+"""Jobs: their records and queue in Redis, the workers' leases on them, and their files."""

@@ -1,105 +1,103 @@
 """An RQ worker that holds its job on a short lease, so that a killed worker's job runs again."""
 
-import logging
-import threading
-from collections.abc import Callable
+import os
+import socket
+import tempfile
+import time
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from types import FrameType
 
 import rq
 from redis import RedisError
-from rq.executions import Execution
+from rq.exceptions import StopRequested
 from rq.job import Job as Ticket
 from rq.serializers import JSONSerializer
+from rq.worker import WorkerStatus
 
-from mind2matter.jobs.queue import ATTEMPTS, LEASE_SECONDS, Claim, JobQueue, SupersededError
-from mind2matter.jobs.store import ResultStore
-from mind2matter.schemas.base import Problem
+from mind2matter.jobs.attempt import Attempt, Build
+from mind2matter.jobs.queue import JobQueue, SupersededError
+from mind2matter.jobs.records import WORKERS, clock, job_of, reaching_redis
+from mind2matter.jobs.store import Store
+from mind2matter.jobs.upkeep import Recovery, repeating
+from mind2matter.logs import about_job
+from mind2matter.scratch import sweep
 
-BEAT_SECONDS = 2
-
-WORKER_LOST = Problem(
-    code="worker_lost",
-    message=f"the worker stopped during each of {ATTEMPTS} attempts, most often for lack of "
-    "memory: see its log, or ask for a lower quality",
-)
-
-log = logging.getLogger(__name__)
+STALL_SECONDS = 900  # a build that reports nothing for this long has hung, and loses its lease
+RECONNECT_SECONDS = 1
 
 
 class LeasedWorker(rq.SimpleWorker):
-    """Runs `carry_out` in this process, where the models are loaded, for each job in turn."""
+    """Runs `build` in this process, where the models are loaded, for each job in turn."""
 
-    def __init__(
-        self, jobs: JobQueue, store: ResultStore, carry_out: Callable[[Claim], None]
-    ) -> None:
+    max_connection_wait_time = RECONNECT_SECONDS
+
+    def __init__(self, jobs: JobQueue, store: Store, build: Build) -> None:
+        carry_out = self._carry_out
+
         class OurTicket(Ticket):
             def perform(self) -> None:
-                carry_out(jobs.claim(self.id))
+                carry_out(self.id)
 
-        super().__init__(
-            [jobs.rq],
-            connection=jobs.redis,
-            serializer=JSONSerializer,
-            job_class=OurTicket,
-            maintenance_interval=BEAT_SECONDS,
-            log_job_description=False,
-        )
-        self.jobs, self.store = jobs, store
+        with reaching_redis():
+            super().__init__(
+                [jobs.rq], connection=jobs.redis, serializer=JSONSerializer, job_class=OurTicket
+            )
+        self._jobs, self._store, self._build = jobs, store, build
+        self._label = f"{socket.gethostname()} {os.getpid()}"
+        self._attempt: Attempt | None = None
 
-    @property
-    def dequeue_timeout(self) -> int:
-        return BEAT_SECONDS
+    def serve(self) -> None:
+        """Until SIGTERM or SIGINT. RQ's own loop gives up at most faults of Redis."""
+        sweep(Path(tempfile.gettempdir()))
+        with repeating(self._beat, self._jobs), repeating(Recovery(self._jobs), self._jobs):
+            while not self._stop_requested:
+                with suppress(RedisError, StopRequested):
+                    try:
+                        self.work(logging_level="WARNING")
+                    finally:
+                        time.sleep(0 if self._stop_requested else RECONNECT_SECONDS)
+        with suppress(RedisError):
+            self.connection.zrem(WORKERS, self._label)
 
-    def get_heartbeat_ttl(self, job: Ticket, working_time: float = 0.0) -> int:
-        return LEASE_SECONDS
+    def request_stop(self, signum: int, frame: FrameType | None) -> None:
+        """The job in hand gets a few seconds to finish, and is then requeued."""
+        self._stop_requested = True
+        if self._attempt:
+            deadline = time.monotonic() + self._jobs.settings.drain_seconds
+            self._attempt.deadline = min(self._attempt.deadline, deadline)
+        elif self.get_state() != WorkerStatus.BUSY:
+            raise StopRequested
+
+    def register_birth(self) -> None:
+        self.connection.delete(self.key)  # after an outage, RQ takes our old entry for a rival's
+        super().register_birth()
 
     def subscribe(self) -> None:
         """RQ's remote commands act on a forked child, and we have none."""
 
-    def perform_job(self, job: Ticket, queue: rq.Queue, execution: Execution) -> bool:
-        done = threading.Event()
+    @property
+    def dequeue_timeout(self) -> int:
+        return 3  # under the socket's timeout; a new ticket ends the wait at once
 
-        def beat() -> None:
-            while not done.wait(BEAT_SECONDS):
-                with suppress(RedisError):  # the lease outlasts a short outage
-                    self.maintain_heartbeats(job, execution)
+    def _carry_out(self, ticket: str) -> None:
+        with about_job(job_of(ticket)), suppress(SupersededError):
+            self._attempt = Attempt(self._jobs, self._store, ticket)
+            try:
+                if self._stop_requested:
+                    self._attempt.deadline = 0
+                self._attempt.run(self._build)
+            finally:
+                self._attempt = None
 
-        heart = threading.Thread(target=beat, daemon=True)
-        heart.start()
-        try:
-            return super().perform_job(job, queue, execution)
-        finally:
-            done.set()
-            heart.join()
-
-    def handle_job_failure(
-        self,
-        job: Ticket,
-        queue: rq.Queue,
-        started_job_registry: Any = None,
-        exc_string: str = "",
-        execution: Execution | None = None,
-    ) -> None:
-        """A worker that has lost its lease leaves the job alone: it was requeued at the time."""
-        leases = queue.started_job_registry.key
-        if execution and self.connection.zscore(leases, execution.composite_key) is None:
-            self.executions.pop(execution.id, None)
-        else:
-            super().handle_job_failure(job, queue, started_job_registry, exc_string, execution)
-
-    def clean_registries(self) -> None:
-        """Requeue the jobs whose lease ran out, and fail those that have no attempt left."""
-        queue = self.jobs.rq
-        # RQ's locks outlive a killed holder by up to 15 minutes, and nothing is requeued meanwhile.
-        for lock in queue.registry_cleaning_key, queue.started_job_registry.cleanup_lock_key:
-            if self.jobs.redis.ttl(lock) > LEASE_SECONDS:
-                self.jobs.redis.expire(lock, LEASE_SECONDS)
-        super().clean_registries()
-        for job_id in queue.failed_job_registry.get_job_ids():
+    def _beat(self) -> None:
+        attempt = self._attempt
+        if attempt and time.monotonic() - attempt.reported_at > STALL_SECONDS:
+            return
+        with reaching_redis():
+            now = clock(self.connection)
+            beat = self.connection.pipeline().zremrangebyscore(WORKERS, "-inf", now)
+            beat.zadd(WORKERS, {self._label: now + self._jobs.settings.lease_seconds}).execute()
+        if attempt:
             with suppress(SupersededError):
-                self.jobs.fail(self.jobs.claim(job_id), WORKER_LOST)
-                self.store.discard(job_id)
-                log.warning("job %s failed: %s", job_id, WORKER_LOST.message)
-            with suppress(rq.exceptions.NoSuchJobError):  # another worker was faster
-                queue.failed_job_registry.remove(job_id, delete_job=True)
+                self._jobs.renew(attempt.record.ticket)

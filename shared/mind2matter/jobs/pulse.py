@@ -4,7 +4,9 @@ import socket
 import sys
 
 from mind2matter.jobs.queue import JobQueue
+from mind2matter.jobs.statistics import live_workers
 from mind2matter.settings import Settings
 
 if __name__ == "__main__":
-    sys.exit(socket.gethostname() not in JobQueue(Settings().redis_url).live_workers())
+    hosts = [worker.split()[0] for worker in live_workers(JobQueue(Settings()).redis)]
+    sys.exit(socket.gethostname() not in hosts)

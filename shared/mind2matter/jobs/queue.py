@@ -1,153 +1,305 @@
-"""The record of each job, and its place in the RQ queue.
+"""Every change that a job can undergo, each as one Redis transaction on its record.
 
-The record is a Redis hash: `job` is what users see, `order` what the worker needs (dropped when
-the job ends), and `attempt` the number of the one attempt that may write. RQ carries only the id.
+RQ hands out tickets, one for each attempt, and the record says which ticket counts. So a ticket
+that is lost, doubled or held by a worker that fell asleep can neither lose a job nor end it twice.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 import rq
-from redis import Redis, RedisError
+from redis import Redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 from rq.serializers import JSONSerializer
 
-from mind2matter.errors import InputError, NotFoundError, UnavailableError
+from mind2matter.errors import InputError, NotFoundError
+from mind2matter.jobs import records, statistics
+from mind2matter.jobs.records import DUE, EXPIRING, WAITING, Record, reaching_redis, record_key
+from mind2matter.logs import about_job
+from mind2matter.refusals import BusyError
 from mind2matter.schemas.base import Problem
-from mind2matter.schemas.jobs import Job, Order
+from mind2matter.schemas.jobs import Order
+from mind2matter.settings import Settings
 
-ATTEMPTS = 3  # a job that takes its worker down this often is the cause
-LEASE_SECONDS = 10  # a worker that is silent for this long has lost its job
+MAX_LOSSES = 3  # a job that takes its worker down this often is the cause
 TIME_LIMIT_SECONDS = 24 * 3600
+PREVIEW_LINGERS_SECONDS = 60  # a page may ask for one just after the end
+QUEUE_FULL_SECONDS = 10
+
+WORKER_LOST = Problem(
+    code="worker_lost",
+    message=f"the worker stopped during each of {MAX_LOSSES} attempts, most often for lack of "
+    "memory: see its log, or ask for a lower quality",
+)
+
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
 
 
 class SupersededError(Exception):
-    """The job has ended, or has passed to another worker."""
-
-
-class QueueUnavailableError(UnavailableError):
-    """Redis is down, or refuses to write."""
-
-
-@dataclass(frozen=True)
-class Claim:
-    """One attempt at a job."""
-
-    job: Job
-    order: Order
-    attempt: int
+    """The job has ended, or has passed to another attempt."""
 
 
 class JobQueue:
     """Every method raises `QueueUnavailableError` while Redis is down."""
 
-    def __init__(self, redis_url: str) -> None:
-        try:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        with records.reading_url():
             # One retry replaces a connection that a restart of Redis has broken.
             self.redis: Any = Redis.from_url(
-                redis_url, socket_timeout=5, socket_connect_timeout=2, retry=Retry(NoBackoff(), 1)
+                settings.redis_url, retry=Retry(NoBackoff(), 1), **records.TIMEOUTS
             )
-        except ValueError as error:
-            message = (
-                f"set MIND2MATTER_REDIS_URL to a server, such as redis://127.0.0.1:6379: {error}"
-            )
-            raise InputError("bad_setting", message) from error
         self.rq = rq.Queue("mind2matter", connection=self.redis, serializer=JSONSerializer)
 
-    def submit(self, job: Job, order: Order) -> Job:
-        """Record and queue the job in one transaction."""
-        with _reaching_redis(), self.redis.pipeline() as transaction:
-            record = {"job": job.model_dump_json(), "order": order.model_dump_json(), "attempt": 0}
-            transaction.multi()
-            transaction.hset(_key(job.id), mapping=record)
-            self.rq.enqueue_call(
-                "mind2matter.job",  # only a name: our workers never import what Redis tells them to
-                job_id=job.id,
-                timeout=TIME_LIMIT_SECONDS,
-                result_ttl=0,
-                failure_ttl=-1,
-                retry=rq.Retry(ATTEMPTS - 1, enqueue_at_front=True),
-                pipeline=transaction,
-            )
-            transaction.execute()
-        return self.get(job.id)
-
-    def get(self, job_id: str) -> Job:
-        with _reaching_redis():
-            text = self.redis.hget(_key(job_id), "job")
-            if text is None:
-                raise NotFoundError("no_job", f"there is no job {job_id[:64]!r} on this server")
-            job = Job.model_validate_json(text)
-            ahead = None if job.ended else self.rq.get_job_position(job_id)
-        if ahead is not None:  # also where its worker died and it waits for another
-            job.status, job.stage, job.queue_position = "queued", "queued", ahead + 1
-        return job
-
-    def attempt(self, job_id: str) -> int:
-        """The latest attempt, which in a job that succeeded is the one that made its files."""
-        with _reaching_redis():
-            return int(self.redis.hget(_key(job_id), "attempt"))
-
-    def claim(self, job_id: str) -> Claim:
-        """Begin an attempt. From now on, no earlier one can write."""
-
-        def take(transaction: Any) -> Claim:
-            job, order, attempt = transaction.hmget(_key(job_id), "job", "order", "attempt")
-            if order is None:
-                raise SupersededError(job_id)
-            transaction.multi()
-            transaction.hincrby(_key(job_id), "attempt")
-            return Claim(
-                Job.model_validate_json(job), Order.model_validate_json(order), int(attempt) + 1
-            )
-
-        with _reaching_redis():
-            return self.redis.transaction(take, _key(job_id), value_from_callable=True)
-
-    def save(self, claim: Claim) -> None:
-        """Publish `claim.job`, unless the attempt has been superseded."""
-        key = _key(claim.job.id)
-
-        def write(transaction: Any) -> None:
-            current = transaction.hget(key, "attempt") == str(claim.attempt).encode()
-            if not (current and transaction.hexists(key, "order")):
-                raise SupersededError(claim.job.id)
-            transaction.multi()
-            transaction.hset(key, "job", claim.job.model_dump_json())
-            if claim.job.ended:
-                transaction.hdel(key, "order")
-
-        with _reaching_redis():
-            self.redis.transaction(write, key)
-
-    def fail(self, claim: Claim, problem: Problem) -> None:
-        claim.job.status, claim.job.error, claim.job.files = "failed", problem, None
-        self.save(claim)
-
-    def live_workers(self) -> list[str | None]:
-        """The host of each. RQ itself lists a killed worker for minutes."""
-        with _reaching_redis():
-            workers = rq.Worker.all(queue=self.rq)
-        since = datetime.now(UTC) - timedelta(seconds=LEASE_SECONDS)
-        return [one.hostname for one in workers if (one.last_heartbeat or since) > since]
-
     def ping(self) -> bool:
-        with _reaching_redis():
+        with reaching_redis():
             return self.redis.ping()
 
+    def find(self, job_id: str) -> Record | None:
+        with reaching_redis():
+            text = self.redis.get(record_key(job_id))
+        return text and Record.read(text)
 
-def _key(job_id: str) -> str:
-    return f"mind2matter:job:{job_id}"
+    # What callers do
 
+    def admit(self, record: Record) -> Record | None:
+        """The job that this request has made before, if any. Raises if a new one cannot enter."""
+        with reaching_redis():
+            return self._admit(self.redis, record)
 
-@contextmanager
-def _reaching_redis() -> Iterator[None]:
-    try:
-        yield
-    except RedisError as error:
-        message = f"Redis cannot be used ({error}): start it, or correct MIND2MATTER_REDIS_URL"
-        raise QueueUnavailableError("redis_unavailable", message) from error
+    def submit(self, record: Record, order: Order) -> Record:
+        job, key = record.job, record.idempotency
+
+        def add(redis: Any) -> Record:
+            if redis.exists(record_key(job.id)):  # the reply to a first try was lost
+                return record
+            if earlier := self._admit(redis, record):
+                return earlier
+            job.created = datetime.fromtimestamp(records.clock(redis), UTC)
+            self._write(redis, record)
+            redis.set(records.order_key(job.id), order.model_dump_json())
+            redis.zadd(records.listing_key(record.owner), {record.entry: 0})
+            if key:
+                redis.set(key, job.id)
+            self._issue_ticket(redis, record, at_front=False)
+            return record
+
+        watched = filter(None, (record_key(job.id), key))
+        with reaching_redis():
+            return self.redis.transaction(add, *watched, value_from_callable=True)
+
+    def cancel(self, job_id: str) -> None:
+        """A job that has ended stays as it is. A worker learns of it at its next report."""
+
+        def cancel(redis: Any, record: Record, now: float) -> None:
+            if not record.job.ended:
+                queued, record.job.status = record.job.status == "queued", "canceled"
+                self._end(redis, record, now)
+                if queued:
+                    self._withdraw_ticket(redis, record)
+
+        self._change(job_id, cancel)
+
+    def delete(self, job_id: str) -> None:
+        """Forget the job, and have its files swept once no worker can be writing them."""
+
+        def delete(redis: Any, record: Record, now: float) -> None:
+            redis.multi()
+            keys = record_key(job_id), records.preview_key(job_id), record.idempotency
+            redis.delete(*filter(None, keys))
+            redis.zrem(records.listing_key(record.owner), record.entry)
+            redis.zadd(EXPIRING, {job_id: now + self.settings.lease_seconds})
+            redis.set(records.ERASED, 1)
+            redis.publish(records.CHANGES, job_id)
+
+        self.cancel(job_id)
+        self._change(job_id, delete)
+
+    # What workers do. Each raises `SupersededError` unless its attempt is the current one.
+
+    def claim(self, ticket: str) -> tuple[Record, Order]:
+        def claim(redis: Any, record: Record, now: float) -> tuple[Record, Order]:
+            job = record.job
+            order = Order.model_validate_json(redis.get(records.order_key(job.id)))
+            job.status, job.stage = "running", "starting"
+            job.seconds = {"queued": round(now - job.created.timestamp(), 3)}
+            self._write(redis, record, due=now + self.settings.lease_seconds)
+            return record, order
+
+        return self._change_attempt(ticket, "queued", claim)
+
+    def renew(self, ticket: str) -> None:
+        def renew(redis: Any, record: Record, now: float) -> None:
+            redis.multi()
+            redis.zadd(DUE, {record.job.id: now + self.settings.lease_seconds})
+
+        self._change_attempt(ticket, "running", renew)
+
+    def save(self, ours: Record, preview: bytes | None = None) -> None:
+        """Publish the worker's copy of the record, which may end the job."""
+
+        def save(redis: Any, record: Record, now: float) -> None:
+            ours.revision = record.revision
+            if ours.job.ended:
+                return self._end(redis, ours, now)
+            self._write(redis, ours, due=now + self.settings.lease_seconds)
+            if preview:
+                redis.set(records.preview_key(ours.job.id), preview)
+
+        self._change_attempt(ours.ticket, "running", save)
+
+    def hand_back(self, ticket: str) -> None:
+        """Requeue at once. A worker's shutdown is no fault of the job's, so it is not counted."""
+
+        def hand_back(redis: Any, record: Record, now: float) -> None:
+            self._requeue(redis, record, "shutdown")
+
+        self._change_attempt(ticket, "running", hand_back)
+
+    def retry_later(self, ticket: str, problem: Problem) -> None:
+        """After a passing fault: wait longer each time, and in the end fail with its cause."""
+
+        def retry(redis: Any, record: Record, now: float) -> None:
+            waits = self.settings.retry_seconds[record.setbacks :]
+            record.setbacks += 1
+            if waits:
+                self._requeue(redis, record, problem.code, due=now + waits[0])
+            else:
+                record.job.status, record.job.error = "failed", problem
+                self._end(redis, record, now)
+
+        self._change_attempt(ticket, "running", retry)
+
+    # What any process does, once a second
+
+    def recover(self) -> None:
+        """Requeue the jobs whose lease or back-off has run out, or whose ticket was lost."""
+        with reaching_redis():
+            now = records.clock(self.redis)
+            if self.redis.zcard(WAITING) != self.rq.count:
+                self._notice_lost_tickets(now)
+            for job_id in map(bytes.decode, self.redis.zrangebyscore(DUE, "-inf", now)):
+                with about_job(job_id), suppress(NotFoundError):
+                    if self._change(job_id, self._recover):
+                        log.warning("its worker went silent")
+
+    def _notice_lost_tickets(self, now: float) -> None:
+        """A worker may die between taking a ticket and claiming its job."""
+        tickets = set(map(records.job_of, self.rq.get_job_ids()))
+        for job_id in set(map(bytes.decode, self.redis.zrange(WAITING, 0, -1))) - tickets:
+            with suppress(NotFoundError):
+                self._change(job_id, self._await_claim)
+
+    def _await_claim(self, redis: Any, record: Record, now: float) -> None:
+        if record.job.status == "queued" and self.rq.get_job_position(record.ticket) is None:
+            redis.multi()
+            redis.zadd(DUE, {record.job.id: now + self.settings.lease_seconds}, nx=True)
+
+    def _recover(self, redis: Any, record: Record, now: float) -> bool:
+        """Whether a lease was lost."""
+        due = redis.zscore(DUE, record.job.id)
+        if due is None or due > now:  # renewed, or another process was faster
+            return False
+        if record.job.status == "queued":
+            self._write(redis, record)
+            self._withdraw_ticket(redis, record)
+            self._issue_ticket(redis, record, at_front=True)
+            return False
+        record.losses += 1
+        if record.losses < MAX_LOSSES:
+            self._requeue(redis, record, WORKER_LOST.code)
+        else:
+            record.job.status, record.job.error = "failed", WORKER_LOST
+            self._end(redis, record, now)
+        return True
+
+    # The parts of a transaction
+
+    def _change(self, job_id: str, change: Callable[[Any, Record, float], Result]) -> Result:
+        """`change` is run again if the record changes under it."""
+
+        def attempt(redis: Any) -> Result:
+            if not (text := redis.get(record_key(job_id))):
+                raise records.no_job(job_id)
+            return change(redis, Record.read(text), records.clock(redis))
+
+        with reaching_redis():
+            return self.redis.transaction(attempt, record_key(job_id), value_from_callable=True)
+
+    def _change_attempt(
+        self, ticket: str, status: str, change: Callable[[Any, Record, float], Result]
+    ) -> Result:
+        def fenced(redis: Any, record: Record, now: float) -> Result:
+            if (record.ticket, record.job.status) != (ticket, status):
+                raise SupersededError(ticket)
+            return change(redis, record, now)
+
+        try:
+            return self._change(records.job_of(ticket), fenced)
+        except NotFoundError:
+            raise SupersededError(ticket) from None
+
+    def _admit(self, redis: Any, record: Record) -> Record | None:
+        job_id = record.idempotency and redis.get(record.idempotency)
+        if job_id and (earlier := self.find(job_id.decode())):
+            if earlier.fingerprint != record.fingerprint:
+                message = f"this Idempotency-Key made job {earlier.job.id} from another request"
+                raise InputError("idempotency_mismatch", f"{message}; use a new key")
+            return earlier
+        if redis.zcard(WAITING) >= self.settings.max_queue:
+            message = f"{self.settings.max_queue} jobs are waiting, which is the limit; try later"
+            raise BusyError("queue_full", message, QUEUE_FULL_SECONDS)
+        return None
+
+    def _write(self, redis: Any, record: Record, due: float | None = None) -> None:
+        """Ends the reading half of a transaction. The sorted sets follow from the record."""
+        job = record.job
+        record.revision += 1
+        redis.multi()
+        redis.set(record_key(job.id), record.model_dump_json())
+        waiting_since = job.created.timestamp() if job.status == "queued" else None
+        for key, time in (WAITING, waiting_since), (DUE, due):
+            if time is None:
+                redis.zrem(key, job.id)
+            else:
+                redis.zadd(key, {job.id: time})
+        redis.publish(records.CHANGES, job.id)
+
+    def _requeue(self, redis: Any, record: Record, cause: str, due: float | None = None) -> None:
+        record.attempt += 1
+        record.job.status, record.job.stage = "queued", "retrying"
+        self._write(redis, record, due)
+        statistics.count_retry(redis, cause)
+        if due is None:
+            self._issue_ticket(redis, record, at_front=True)
+
+    def _end(self, redis: Any, record: Record, now: float) -> None:
+        job = record.job
+        job.expires = datetime.fromtimestamp(now, UTC) + timedelta(self.settings.retention_days)
+        self._write(redis, record)
+        redis.delete(records.order_key(job.id))
+        redis.expire(records.preview_key(job.id), PREVIEW_LINGERS_SECONDS)
+        redis.zadd(EXPIRING, {job.id: job.expires.timestamp()})
+        statistics.count_end(redis, job)
+
+    def _issue_ticket(self, redis: Any, record: Record, at_front: bool) -> None:
+        self.rq.enqueue_call(
+            "mind2matter.job",  # only a name: our workers never import what Redis tells them to
+            job_id=record.ticket,
+            timeout=TIME_LIMIT_SECONDS,
+            result_ttl=0,
+            failure_ttl=60,
+            at_front=at_front,
+            pipeline=redis,
+        )
+
+    def _withdraw_ticket(self, redis: Any, record: Record) -> None:
+        for key in self.rq.key, self.rq.intermediate_queue_key:
+            redis.lrem(key, 0, record.ticket)
+        redis.delete(rq.job.Job.key_for(record.ticket))

@@ -7,9 +7,10 @@ from uuid import uuid4
 from pydantic import ConfigDict, Field
 
 from mind2matter.schemas.base import Message, Problem
-from mind2matter.schemas.decoding import Decoding, Encoding, EpochsRequest
+from mind2matter.schemas.decoding import Decoding, Encoding, EpochsRequest, Evoked
 from mind2matter.schemas.layout import MAX_CAPTION, Layout
 from mind2matter.schemas.scene import Provenance, Quality
+from mind2matter.schemas.view import Route
 
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
 
@@ -24,20 +25,25 @@ class SceneOptions(Message):
 class EEGOptions(SceneOptions):
     """How to get from EEG to the scene."""
 
-    route: Literal["caption"] = "caption"
+    route: Route = "caption"
 
 
 class ReconstructRequest(EEGOptions, EpochsRequest):
     """The JSON body of `/reconstruct` and `/decode`."""
 
 
-class UploadFields(EEGOptions):
+class RecordingFields(Message):
+    """What may stand beside `file` in `/inspect`."""
+
+    unit: Literal["V", "mV", "uV", "a.u."] | None = Field(None, description="If the file has none.")
+    sfreq: float | None = Field(None, gt=0, description="If the file has none.")
+
+
+class UploadFields(EEGOptions, RecordingFields):
     """What may stand beside `file` in a multipart `/reconstruct` or `/decode`."""
 
     event: str | None = Field(None, description="Needed where the file has several kinds.")
     model: str | None = Field(None, description="Needed where the server holds several.")
-    unit: Literal["V", "mV", "uV", "a.u."] | None = Field(None, description="If the file has none.")
-    sfreq: float | None = Field(None, gt=0, description="If the file has none.")
 
 
 class GenerateRequest(SceneOptions):
@@ -56,6 +62,7 @@ class DecodeReply(Message):
     decoding: Decoding
     caption: str | None = Field(description="Absent for `no_response` and for `?caption=false`.")
     warnings: list[str] = Field(description="Reasons for doubt, to show beside the result.")
+    evoked: Evoked | None = Field(None, description="With `?evoked=true`.")
 
 
 class Job(Message):
@@ -63,6 +70,7 @@ class Job(Message):
 
     id: str = Field(default_factory=lambda: uuid4().hex)
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    expires: datetime | None = Field(None, description="Once it has ended: when it is deleted.")
     status: Status = "queued"
     stage: str = "queued"
     progress: float = Field(0, description="From 0 to 1; it never falls.")
@@ -72,6 +80,8 @@ class Job(Message):
     caption: str | None = None
     layout: Layout | None = None
     provenance: Provenance | None = None
+    events: str | None = Field(None, description="The URL of its server-sent events.")
+    preview: str | None = Field(None, description="While it runs: the URL of the newest picture.")
     files: dict[str, str] | None = Field(None, description="The URL of each, once all are whole.")
     seconds: dict[str, float] = Field({}, description="The time spent in each stage that is over.")
     error: Problem | None = None
@@ -79,6 +89,13 @@ class Job(Message):
     @property
     def ended(self) -> bool:
         return self.status not in ("queued", "running")
+
+
+class JobPage(Message):
+    """Some of a key's jobs, newest first."""
+
+    jobs: list[Job]
+    next: str | None = Field(description="The `cursor` of the next page, if there is one.")
 
 
 class Order(SceneOptions):
@@ -92,3 +109,24 @@ class Readiness(Message):
 
     parts: dict[str, str]
     error: Problem | None = None
+
+
+class StageTimes(Message):
+    """How long one stage took in the jobs that succeeded."""
+
+    jobs: int
+    seconds: float = Field(description="Their sum.")
+    within: dict[str, int] = Field(description="The jobs that took at most so many seconds.")
+
+
+class QueueStatus(Message):
+    """The queue and its workers now, and the totals since Redis was empty."""
+
+    queued: int
+    running: int
+    oldest_wait: float = Field(description="Seconds since the oldest queued job was submitted.")
+    workers: list[str] = Field(description="The host and process id of each.")
+    ended: dict[str, int] = Field(description="By status.")
+    failures: dict[str, int] = Field(description="By error code.")
+    retries: dict[str, int] = Field(description="By cause.")
+    stages: dict[str, StageTimes]

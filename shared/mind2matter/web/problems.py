@@ -9,19 +9,29 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from mind2matter.errors import Mind2MatterError
+from mind2matter.refusals import BusyError
 from mind2matter.validation import describe_faults
 
 CODES = {404: "not_found", 405: "wrong_method", 413: "too_large", 415: "wrong_content_type"}
+ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 
 
 def problem_reply(
     status: int, code: str, message: str, headers: Mapping[str, str] | None = None
 ) -> JSONResponse:
+    message = message.encode(errors="replace").decode()  # JSON input may hold half a character
     return JSONResponse({"error": {"code": code, "message": message}}, status, headers)
 
 
+def error_reply(error: Mind2MatterError) -> JSONResponse:
+    headers = ADVICE.get(error.status)
+    if isinstance(error, BusyError):
+        headers = {"Retry-After": str(error.retry_after)}
+    return problem_reply(error.status, error.code, error.message, headers)
+
+
 async def _ours(request: Request, error: Mind2MatterError) -> JSONResponse:
-    return problem_reply(error.status, error.code, error.message)
+    return error_reply(error)
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> JSONResponse:
@@ -36,14 +46,8 @@ async def _http(request: Request, error: HTTPException) -> JSONResponse:
     return problem_reply(error.status_code, code, message, error.headers)
 
 
-async def _unexpected(request: Request, error: Exception) -> JSONResponse:
-    message = f"{request.app.title} failed with {type(error).__name__}; its log has the cause"
-    return problem_reply(500, "internal_error", message)
-
-
 HANDLERS: dict[Any, Any] = {
     Mind2MatterError: _ours,
     RequestValidationError: _invalid,
     HTTPException: _http,
-    Exception: _unexpected,
 }

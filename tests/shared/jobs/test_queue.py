@@ -4,9 +4,9 @@ import zlib
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from mind2matter.jobs.progress import Progress
 
 from mind2matter.errors import InputError, NotFoundError, UnavailableError
-from mind2matter.jobs.progress import Progress
 from mind2matter.jobs.queue import JobQueue, SupersededError
 from mind2matter.schemas.base import Problem
 from mind2matter.schemas.jobs import Job, Order
