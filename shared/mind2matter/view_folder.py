@@ -60,7 +60,7 @@ def no_view_route(name: str) -> InputError:
         "no_route",
         f"route is 'view', but the model {name!r} has only the 'caption' route. Add the other with "
         "`mind2matter train FILE... --stimuli TABLE --route view --out MODEL_FOLDER`, where the "
-        "table names each stimulus's image, and start the server again.",
+        "table names each stimulus's image.",
     )
 
 
