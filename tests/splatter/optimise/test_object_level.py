@@ -39,7 +39,9 @@ def test_fine_is_better_than_standard(mesh):
 
 @pytest.mark.slow
 def test_a_mesh_is_recovered_from_random_points(mesh):
-    assert psnr(recover(mesh, "standard", warm=False)[1], mesh) >= 28
+    _, splats = recover(mesh, "standard", warm=False)
+    assert psnr(splats, mesh) >= 28
+    assert floaters(splats, mesh) < 0.005
 
 
 def test_the_exemplar_prior_settles_on_the_object_nearest_the_splats():

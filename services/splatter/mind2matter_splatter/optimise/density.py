@@ -13,7 +13,7 @@ from mind2matter_splatter.splats import Splats
 
 FAINTEST = 0.02  # the opacity under which a splat is pruned
 FEWEST, FOG = 16, 0.05  # with fewer splats than this above that opacity, the object has vanished
-BURIED = 0.45  # the exposure under which a splat is pruned
+BURIED = 0.15  # the exposure under which a splat is pruned
 SURVEY_VIEWS, SURVEY_SIZE = 12, 192
 GROWTH = 0.3  # the largest share of the splats that one round splits
 

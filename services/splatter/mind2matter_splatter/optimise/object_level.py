@@ -46,7 +46,9 @@ def minimise(
     for done, views in journal.schedule(recipe, radius, generator, [trainable.adam]):
         splats = trainable.splats
         watch(done, splats)
-        loss(splats, views).backward()
+        value = loss(splats, views)
+        # The loss falls a hundredfold. Unscaled, Adam's memory of the first steps stalls the last.
+        (value / value.detach().clamp(min=1e-9)).backward()
         trainable.step(done)
         if trainable.adam.steps % recipe.densify_every == 0 and done < DENSIFY_UNTIL:
             densify(trainable)

@@ -9,9 +9,8 @@ from torch import Tensor
 
 from mind2matter.schemas.layout import Box
 from mind2matter.schemas.scene import Source
-from mind2matter_splatter.cameras import Cameras
 from mind2matter_splatter.library.solid import Solid
-from mind2matter_splatter.priors.base import Painter
+from mind2matter_splatter.priors.base import Painter, Views
 from mind2matter_splatter.priors.exemplar import painter
 from mind2matter_splatter.rotations import yaw_matrix, yawed
 from mind2matter_splatter.splats import Splats
@@ -140,8 +139,8 @@ def composed(parts: Sequence[Part]) -> Painter:
     if len(solids) == len(parts):
         return painter(Solid.join(solids))
 
-    def paint(cameras: Cameras, background: Tensor) -> Tensor:
-        return Splats.join([part.placed() for part in parts]).render(cameras, background)
+    def paint(views: Views) -> Tensor:
+        return Splats.join([part.placed() for part in parts]).render(views.cameras, views.background)
 
     return paint
 

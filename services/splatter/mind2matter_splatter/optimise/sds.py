@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import torch
 from torch import Generator, Tensor
@@ -9,7 +10,7 @@ from torch.nn.functional import mse_loss
 
 from mind2matter.errors import Mind2MatterError
 from mind2matter_splatter.cameras import framing_distance, orbit
-from mind2matter_splatter.priors.base import Guide, Recipe, Views
+from mind2matter_splatter.priors.base import Guide, Recipe, Views, coordinate_colors
 from mind2matter_splatter.splats import Splats
 
 # The R2 sequence: successive steps spread over the sphere more evenly than random ones do.
@@ -22,6 +23,8 @@ def sds_loss(splats: Splats, guide: Guide, views: Views, generator: Generator) -
     Its gradient is the predicted noise minus the added noise, times a weight that depends on the
     time alone, carried back through the encoder and the rasteriser.
     """
+    if views.coordinates:
+        splats = replace(splats, colors=coordinate_colors(splats.means))
     images = splats.render(views.cameras, views.background)
     images.register_hook(_require_finite)
     latents = guide.encode(images)
@@ -56,4 +59,5 @@ def schedule(recipe: Recipe, radius: float, generator: Generator) -> Iterator[tu
         )
         # A background that changes leaves opacity as the only way to hide it.
         background = torch.rand(3, generator=generator)
-        yield done, Views(cameras, background, time=first + done * (last - first))
+        coordinates = step % 2 == 0 and done < recipe.coordinates_until
+        yield done, Views(cameras, background, first + done * (last - first), coordinates)

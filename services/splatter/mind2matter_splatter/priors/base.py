@@ -10,8 +10,7 @@ from mind2matter.schemas.layout import Box
 from mind2matter.schemas.scene import Quality
 from mind2matter_splatter.cameras import Cameras
 
-# Draws images [C, H, W, 3] from cameras, over a background colour [3].
-Painter = Callable[[Cameras, Tensor], Tensor]
+Painter = Callable[["Views"], Tensor]  # draws images [C, H, W, 3]
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,12 @@ class Views:
     cameras: Cameras
     background: Tensor  # [3]
     time: float  # of the diffusion: 0 is a clean image, 1 is pure noise
+    coordinates: bool = False  # each point is drawn in its x, y and z, not its colour
+
+
+def coordinate_colors(points: Tensor) -> Tensor:
+    """Steep enough that a small error in depth outweighs a blurred outline."""
+    return 0.5 + 4 * points
 
 
 class Rates(NamedTuple):
@@ -62,6 +67,9 @@ class Recipe:
     densify_every: int = 50
     largest: float = 0.1  # a splat's scale; a large one can sit far beneath the surface it draws
     hollow: bool = False  # prune buried splats too, such as a start from random points leaves
+    # Every other step draws coordinates, until this fraction is done. They tell depth where
+    # colour cannot, as in a plain hollow. Only a prior that knows its subject's shape takes them.
+    coordinates_until: float = 0
     pose_rate: float = 0.03  # for the boxes of a scene: shares of their size, and radians
 
 

@@ -7,14 +7,22 @@ distance to the noisy input. So this is retrieval: it cannot make a shape that t
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import torch
 from torch import Generator, Tensor
 
 from mind2matter.schemas.scene import Quality
-from mind2matter_splatter.cameras import Cameras
+from mind2matter_splatter.cameras import framing_distance
 from mind2matter_splatter.library.solid import Solid
-from mind2matter_splatter.priors.base import Painter, Rates, Recipe, Subject, Views
+from mind2matter_splatter.priors.base import (
+    Painter,
+    Rates,
+    Recipe,
+    Subject,
+    Views,
+    coordinate_colors,
+)
 
 RULED_OUT = -20.0  # the log weight under which an exemplar is no longer rendered
 
@@ -54,13 +62,16 @@ OBJECT_RECIPES: Mapping[Quality, Recipe] = {
 # A dense fog of small splats that move little turns opaque at the surface, not beneath it.
 FROM_RANDOM_POINTS = replace(
     _WARM,
-    steps=1000,
-    sizes=(96, 160, 256, 256, 256),
-    rates=Rates(means=1.5e-3, quats=0.02, log_scales=0.06, logits=0.15, colors=0.03),
-    splats=30_000,
-    budget=20_000,
-    densify_every=80,
-    largest=0.007,
+    steps=400,
+    sizes=(128, 256, 256, 256),
+    rates=Rates(means=1.5e-3, quats=0.04, log_scales=0.12, logits=0.3, colors=0.03),
+    final_rate=0.05,
+    distance=framing_distance(0.55),  # the subject's, not that of the fog's corners
+    splats=15_000,
+    budget=16_000,
+    densify_every=40,
+    largest=0.013,
+    coordinates_until=0.4,
     hollow=True,
 )
 
@@ -83,9 +94,15 @@ SCENE_RECIPES: Mapping[Quality, Recipe] = {
 def painter(solid: Solid) -> Painter:
     """Draw a library object as the prior's training images."""
 
-    def paint(cameras: Cameras, background: Tensor) -> Tensor:
-        colors, alphas = map(torch.as_tensor, solid.render(cameras))
-        return torch.addcmul(colors, 1 - alphas[..., None], background)
+    @cache
+    def coordinate_map() -> Solid:
+        colors = coordinate_colors(torch.as_tensor(solid.vertices)).numpy()
+        return Solid.painted(solid.vertices, solid.faces, colors[solid.faces])
+
+    def paint(views: Views) -> Tensor:
+        drawn = coordinate_map() if views.coordinates else solid
+        colors, alphas = map(torch.as_tensor, drawn.render(views.cameras))
+        return torch.addcmul(colors, 1 - alphas[..., None], views.background)
 
     return paint
 
@@ -116,7 +133,7 @@ class ExemplarGuide:
 
     def denoise(self, latents: Tensor, views: Views, generator: Generator) -> Tensor:
         alive = (self.log_weights > RULED_OUT).nonzero()[:, 0]
-        renders = [self.exemplars[k](views.cameras, views.background) for k in alive.tolist()]
+        renders = [self.exemplars[k](views) for k in alive.tolist()]
         if len(renders) == 1:  # the answer no longer depends on the noise
             return renders[0].to(latents.device)
 
