@@ -12,6 +12,10 @@ COMMANDS = {
     "demo": "start everything, reconstruct one simulated trial, write the files and stop",
     "serve": "run the whole system on this machine",
     "reconstruct": "send a recording to a server and save the scene",
+    "generate": "make a scene from a caption",
+    "jobs": "list, show, save, cancel or delete a server's jobs",
+    "live": "read a headset through Lab Streaming Layer until a scene can be made",
+    "replay": "stream a recording, to try `live` without a headset",
     "inspect": "list a recording's channels, rate, events and signal quality",
     "train": "train a participant's model on their recordings",
     "evaluate": "score a model on recordings and write a report",
@@ -19,6 +23,7 @@ COMMANDS = {
     "library": "add or list the objects that the exemplar prior retrieves",
     "render": "make a turntable from a splat PLY",
     "doctor": "check the installation and say what to do about each failure",
+    "status": "show a server's queue, workers and failures",
     "service": "run one service, as the containers do",
     "worker": "run one splatter worker",
 }
