@@ -5,10 +5,13 @@ import { hasEnded } from "./wording.js";
 
 const RETRY_MS = 2000;
 
-/** Give `show` each state of the job until it ends or `signal` aborts. Throws if it is gone. */
-export async function follow(job, show, signal) {
+/**
+ * Give `show` each state of the job until it ends or `signal` aborts, and call `lost` when the
+ * connection drops. Throws if the job is gone.
+ */
+export async function follow(job, show, lost, signal) {
   show(job);
-  while (!hasEnded(job) && !(await stream(job.events, show, signal))) {
+  while (!hasEnded(job) && !(await stream(job.events, show, lost, signal))) {
     // The browser resumes a dropped stream itself, but not a refused one: its signature may have
     // expired, or a proxy may have answered for a server that was restarting.
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -22,11 +25,14 @@ export async function follow(job, show, signal) {
 }
 
 /** True at the job's end; false if the stream is refused. */
-function stream(url, show, signal) {
+function stream(url, show, lost, signal) {
   const source = new EventSource(url);
   return new Promise((resolve, reject) => {
     signal.addEventListener("abort", () => reject(signal.reason));
-    source.onerror = () => source.readyState === EventSource.CLOSED && resolve(false);
+    source.onerror = () => {
+      lost();
+      if (source.readyState === EventSource.CLOSED) resolve(false);
+    };
     source.onmessage = ({ data }) => {
       const job = JSON.parse(data);
       show(job);

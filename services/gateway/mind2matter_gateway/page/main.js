@@ -8,7 +8,7 @@ import { forget, markOpen, refreshHistory, refreshSoon, remember } from "./histo
 import { setUpKey } from "./key.js";
 import { loadModels } from "./models.js";
 import { inspect, setUpRecording } from "./recording.js";
-import { setUpScene, showNoScene, showScene } from "./scene.js";
+import { setUpScene, showNoScene, showReconnecting, showScene } from "./scene.js";
 
 const sent = new Map(); // job id -> what only this tab knows of its EEG; the server keeps none
 let watching = null;
@@ -30,7 +30,11 @@ function open(job) {
     showScene({ ...state, ...own });
     remember({ ...state, ...own });
   };
-  attempt(byId("scene-problem"), () => follow(job, show, signal));
+  follow(job, show, showReconnecting, signal).catch((error) => {
+    if (signal.aborted) return;
+    showNoScene();
+    byId("scene-problem").textContent = error.message;
+  });
 }
 
 async function openAddress() {

@@ -1,6 +1,7 @@
 // Under a finished scene: what made it, whom to credit, and its files.
 
-import { byId, element, listSentences } from "./dom.js";
+import { call, jobPath } from "./api.js";
+import { attempt, byId, element, listSentences } from "./dom.js";
 
 const FILES = {
   ply: "Splats",
@@ -10,14 +11,24 @@ const FILES = {
   reference: "Decoded view",
 };
 
-export function showOutcome({ provenance, files, layout }) {
+export function showOutcome({ id, provenance, files, layout }) {
   listSentences(byId("credits"), provenance ? credits(provenance) : []);
   const links = Object.entries(files ?? {}).map(([kind, href]) => {
     const object = layout.objects[kind.replace("object_", "")];
     const name = FILES[kind] ?? (object ? `Only the ${object.prompt}` : kind);
-    return element("li", {}, element("a", { href, download: "" }, name));
+    const onclick = (event) => {
+      event.preventDefault();
+      attempt(byId("scene-problem"), () => download(id, kind));
+    };
+    return element("li", {}, element("a", { href, download: "", onclick }, name));
   });
   byId("downloads").replaceChildren(...links);
+}
+
+/** By a fresh URL, since a signed one expires while the tab stays open. */
+async function download(id, kind) {
+  const { files } = await call("GET", jobPath(id));
+  element("a", { href: files[kind], download: "" }).click();
 }
 
 function credits({ prior, sources, notes, quality, seed, model }) {

@@ -44,6 +44,10 @@ function showProgress(job) {
   if (job.preview) showStill(job.preview);
 }
 
+export function showReconnecting() {
+  byId("stage-name").textContent = "Reconnecting…";
+}
+
 function showEnd(job) {
   if (job.layout) editBoxes(job.layout);
   byId("box-editor").hidden = !(job.layout && job.caption); // the view route has no caption
