@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from mind2matter_layout.nouns import Size
+from mind2matter_layout.sizes import Size
 
 Relation = Literal["on", "inside", "under", "above", "beside", "left", "right", "behind", "front"]
 
@@ -37,3 +37,11 @@ class Description:
     statements: list[Statement] = field(default_factory=list)
     ground: str | None = None
     setting: str | None = None
+
+
+def related(index: int, statements: list[Statement]) -> set[int]:
+    """An object, and every other that a chain of statements ties it to."""
+    found = {index}
+    while ties := [s for s in statements if len({s.figure, s.landmark} - found) == 1]:
+        found |= {end for s in ties for end in (s.figure, s.landmark)}
+    return found

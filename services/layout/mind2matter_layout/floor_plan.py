@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mind2matter_layout.description import Statement
+from mind2matter_layout.description import Statement, related
 
 # The axis, of x and z, along which a figure lies from its landmark, and in which direction.
 DIRECTIONS = {"left": (0, -1), "right": (0, 1), "behind": (1, -1), "front": (1, 1)}
@@ -27,10 +27,7 @@ def plan_floor(
     Related footprints are placed first, so that nothing comes between them.
     """
     own = [s for s in statements if {s.figure, s.landmark} <= footprints.keys()]
-    groups = {index: {index} for index in footprints}
-    for statement in own:
-        joined = groups[statement.figure] | groups[statement.landmark]
-        groups |= dict.fromkeys(joined, joined)
+    groups = {index: related(index, own) for index in footprints}
     plans, outlines = {}, {}
     for first, group in ((i, group) for i, group in groups.items() if i == min(group)):
         plan = _best_plan({index: footprints[index] for index in sorted(group)}, own, gap, aspect)

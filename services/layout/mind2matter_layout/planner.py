@@ -7,7 +7,7 @@ from pydantic import model_validator
 from mind2matter.schemas.layout import Layout
 from mind2matter.settings import Settings
 from mind2matter.words.wordnet import load_wordnet
-from mind2matter_layout.parser import parse_caption
+from mind2matter_layout.grammar.parser import parse_caption
 from mind2matter_layout.proposal import propose_boxes
 from mind2matter_layout.solver import solve
 
@@ -29,6 +29,7 @@ class Planner:
     def __init__(self, settings: Settings) -> None:
         self.settings = LayoutSettings(**settings.model_dump())
         self.language_model = None
+        parse_caption("A cat naps.")  # the first one reads the dictionary
         if self.settings.boxes_from == "language-model":
             from mind2matter.language_model import load_language_model
 

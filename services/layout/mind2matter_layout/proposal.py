@@ -11,8 +11,8 @@ from pydantic import Field, ValidationError, create_model
 from mind2matter.errors import Mind2MatterError
 from mind2matter.schemas.base import Message
 from mind2matter.validation import describe_faults
-from mind2matter_layout.description import Description, Statement, Thing
-from mind2matter_layout.nouns import THINNEST
+from mind2matter_layout.description import Description, Statement, Thing, related
+from mind2matter_layout.sizes import THINNEST
 
 if TYPE_CHECKING:  # it imports torch, which the grammar alone has no use for
     from mind2matter.language_model import LanguageModel
@@ -84,12 +84,11 @@ def _adopt(thing: Thing, box: ProposedBox) -> Thing:
 
 
 def _stacked(boxes: list[ProposedBox], stated: list[Statement]) -> list[Statement]:
-    """What the model put on top of what, where the caption didn't say: 'a desk and a laptop'."""
-    related = {frozenset((s.figure, s.landmark)) for s in stated}
-    found = []
+    """What the model put on top of what, where the caption relates neither: 'a desk and a laptop'."""
+    found: list[Statement] = []
     for (i, upper), (j, lower) in permutations(enumerate(boxes), 2):
         over = all(abs(upper.center[a] - lower.center[a]) < lower.size[a] / 2 for a in (0, 2))
         gap = (upper.center[1] - upper.size[1] / 2) - (lower.center[1] + lower.size[1] / 2)
-        if over and abs(gap) < 0.25 * lower.size[1] and frozenset((i, j)) not in related:
+        if over and abs(gap) < 0.25 * lower.size[1] and j not in related(i, stated + found):
             found.append(Statement(i, "on", j))
     return found

@@ -1,4 +1,4 @@
-"""Turn a description into boxes: each object with all that it holds, and then those side by side."""
+"""Turn a description into boxes: each object with all that it holds, then those side by side."""
 
 import numpy as np
 
@@ -19,10 +19,11 @@ def solve(description: Description) -> Layout:
     low, high = scene.bounds(members)
     scene.centres[:, ::2] -= (low + high)[::2] / 2
     if scene.sizes.min() < SMALLEST:
+        smallest = description.things[scene.sizes.min(1).argmin()]
         raise InputError(
             "nested_too_deep",
-            f"caption: to fit where it is put, the {description.things[scene.sizes.min(1).argmin()].prompt} "
-            "would be under a millimetre. Put fewer things inside or under one another.",
+            f"caption: to fit where it is put, the {smallest.prompt} would be under a millimetre. "
+            "Put fewer things inside or under one another.",
         )
     boxes = []
     for index, thing in enumerate(description.things):
@@ -67,7 +68,7 @@ class _Scene:
         return [index for cluster in clusters.values() for index in cluster]
 
     def _build(self, parent: int) -> list[int]:
-        """An object at the origin, with what is under, inside, on and above it, from the floor up."""
+        """An object at the origin, with what is under, inside, on and above it."""
         height = self.sizes[parent, 1]
         lidded = self.supports.children(parent, "on") or self.things[parent].kind != "vessel"
         cluster = [parent, *self._layer(parent, "under", 0, 0.6 * height)]

@@ -1,7 +1,7 @@
 """Decide what holds what: a forest of objects, with sideways relations only between siblings."""
 
 from mind2matter_layout.description import Description, Relation, Statement
-from mind2matter_layout.nouns import ALIVE, ROOM_BENEATH
+from mind2matter_layout.sizes import ALIVE, ROOM_BENEATH
 
 RESTING = ("on", "inside")
 # There is room under these for anything, which is shrunk to fit if it must be.
@@ -27,8 +27,8 @@ class Supports:
                 if statement.relation in relations and not settle(statement):
                     sideways.append(Statement(statement.figure, "beside", statement.landmark))
         for statement in sideways * 2:  # the second pass serves a row of things that share a table
-            self._share_parent(statement.figure, statement.landmark)
-            self._share_parent(statement.landmark, statement.figure)
+            self._share_parent(statement.figure, statement.landmark, statement.relation)
+            self._share_parent(statement.landmark, statement.figure, statement.relation)
         self.sideways = [lifted for each in sideways if (lifted := self._between_siblings(each))]
 
     def children(self, parent: int, relation: Relation) -> list[int]:
@@ -82,15 +82,22 @@ class Supports:
         taller = thing.size[1] > self.things[lower].size[1]
         return thing.kind in SHELTERS or (thing.kind in ROOM_BENEATH and taller)
 
-    def _share_parent(self, free: int, neighbour: int) -> None:
+    def _share_parent(self, free: int, neighbour: int, relation: Relation) -> None:
         """A mug beside a laptop on a desk is on the desk. A chair beside it is not."""
-        if held := self.parents.get(neighbour):
-            thing, room = self.things[free], max(self.things[held.landmark].size)
-            fits = max(thing.size) <= max(
-                0.4 * room, min(0.9 * room, 1.3 * max(self.things[neighbour].size))
-            )
-            if thing.floats if held.relation == "above" else fits and not thing.floats:
-                self._hold(Statement(free, held.relation, held.landmark))
+        held = self.parents.get(neighbour)
+        if held is None:
+            return
+        thing, parent = self.things[free], self.things[held.landmark]
+        if held.relation == "above":
+            shares = thing.floats
+        elif parent.kind in ALIVE or (parent.kind == "seat" and relation in ("front", "behind")):
+            shares = False  # a dog by a rider is not on the horse
+        else:
+            room, peer = max(parent.size), max(self.things[neighbour].size)
+            shares = max(thing.size) <= max(0.4 * room, min(0.9 * room, 1.3 * peer))
+            shares &= not thing.floats
+        if shares:
+            self._hold(Statement(free, held.relation, held.landmark))
 
     def _between_siblings(self, statement: Statement) -> Statement | None:
         """The same relation between the two objects' ancestors, where their lineages part."""

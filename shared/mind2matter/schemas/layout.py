@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from mind2matter.schemas.base import Message
 
 MAX_OBJECTS = 16
-MAX_CAPTION = 1000  # characters
+MAX_CAPTION, MAX_PROMPT = 1000, 200  # characters
 SMALLEST, LARGEST = 0.001, 10_000  # metres
 
 Length = Annotated[float, Field(ge=SMALLEST, le=LARGEST)]
@@ -17,7 +17,7 @@ Coordinate = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 class Box(Message):
     """One object and the room it takes."""
 
-    prompt: str = Field(max_length=200, pattern=r"\w", description="Such as 'red wooden chair'.")
+    prompt: str = Field(max_length=MAX_PROMPT, pattern=r"\w", description="Such as 'red wooden chair'.")
     center: tuple[Coordinate, Coordinate, Coordinate]
     size: tuple[Length, Length, Length] = Field(description="Along x, y and z, before yaw.")
     yaw: float = Field(0, description="Degrees about Y.")
@@ -38,7 +38,7 @@ class Layout(Message):
 
     objects: list[Box] = Field(min_length=1, max_length=MAX_OBJECTS)
     ground: str | None = Field(
-        None, max_length=200, description="A surface under the objects, such as 'grass'."
+        None, max_length=MAX_PROMPT, description="A surface under the objects, such as 'grass'."
     )
     setting: str | None = Field(
         None, max_length=MAX_CAPTION, description="Where the scene is, such as 'in a park'."

@@ -41,12 +41,13 @@ _SINGULARS = {
     "geese": "goose",
     "leaves": "leaf",
     "loaves": "loaf",
+    "octopi": "octopus",
     "teeth": "tooth",
 }
 _JUST_S = re.compile(
     r"((cooki|browni|^pi|^ti|neckti|smoothi|zombi|colli|magpi|hoodi|beani|geni|cano|^ho|^to|^ax"
     r"|glov|stov|dov|cav|wav|oliv|sleev|valv|siev|clov|driv|quich|stach|bas)e"
-    r"|^ski|taxi|kiwi|bikini|emu|menu|tutu)s$"
+    r"|^ski|corgi|bonsai|taxi|kiwi|bikini|emu|menu|tutu)s$"
 )
 _JUST_ES = re.compile(r"(cactus|walrus|lens|canvas|pus|potamus|circus|lotus|compass)es$")
 _IRREGULAR = re.compile(r"people|children|mice|oxen|(?!ramen|abdomen|specimen).*men")

@@ -55,13 +55,13 @@ def _read_sizes() -> dict[tuple[str, ...], Typical]:
     return table
 
 
-_SIZES = _read_sizes()
+SIZES = _read_sizes()
 
 
 def listed(noun: str) -> Typical | None:
     """The table's row for exactly this noun or compound, singular or plural."""
     *modifiers, head = split_words(noun) or [""]
-    return _SIZES.get((*modifiers, head)) or _SIZES.get((*modifiers, singular(head)))
+    return SIZES.get((*modifiers, head)) or SIZES.get((*modifiers, singular(head)))
 
 
 def typical(prompt: str, wordnet: WordNet | None = None) -> Typical:
