@@ -7,8 +7,10 @@ only the others.
 """
 
 import argparse
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -26,14 +28,17 @@ from mind2matter.eeg.preprocess import preprocess, preprocess_kept
 from mind2matter.eeg.recordings import Recording, find_recordings, read_recording
 from mind2matter.eeg.stimuli import Stimulus
 from mind2matter.settings import Settings
+from mind2matter_cli.simulator.design import Design
+from mind2matter_cli.simulator.experiment import write_experiment
 from mind2matter_encoder.model import Model
 from mind2matter_encoder.training import guard
 from mind2matter_encoder.training.fit import Options, fit_model
 from mind2matter_encoder.training.selection import calibration_error
 from mind2matter_encoder.training.stimulus_targets import embed_stimuli
 from mind2matter_encoder.training.study import Study, study_of_events
+from tests.conftest import REAL_DATA
 
-MUSE = Path(__file__).parents[2] / "shared" / "data" / "muse-n170"
+MUSE = REAL_DATA / "muse-n170"
 PARTICIPANTS = [MUSE / "subject1", MUSE / "subject3"]
 STIMULI = {"1": Stimulus("house"), "2": Stimulus("face")}
 POOL_SIZES = (1, 10, 40)
@@ -46,6 +51,14 @@ def read_runs(folder: Path) -> list[Recording]:
 
 def muse_study(runs: Sequence[Recording]) -> Study:
     return study_of_events(runs, STIMULI, default_spec(runs), seed=0)
+
+
+def simulated_study(design: Design) -> Study:
+    with tempfile.TemporaryDirectory() as folder:
+        write_experiment(design, Path(folder))
+        runs = read_runs(Path(folder, "train"))
+    stimuli = {str(pair.code): Stimulus(pair.label) for pair in design.pairs}
+    return study_of_events(runs, stimuli, default_spec(runs), seed=0)
 
 
 def fit_unguarded(study: Study, encoders: Sequence[str] = ()) -> Model:
@@ -87,7 +100,7 @@ def _draw(rows: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     return np.array([rng.choice(rows, size, replace=False) for _ in range(POOLS)])
 
 
-def report(folder: Path, encoders: Sequence[str]) -> None:
+def measure(folder: Path, encoders: Sequence[str]) -> dict[object, list]:
     runs, rng = read_runs(folder), np.random.default_rng(0)
     trials = [_trials(run) for run in runs]
     inputs = [classical_input(epochs) for epochs, _ in trials]
@@ -105,7 +118,7 @@ def report(folder: Path, encoders: Sequence[str]) -> None:
         seen["labels"] += list(labels)
         seen["ours"] += list(model.trial_probabilities(evidence))
         seen["classical"] += list(classical)
-        seen["models"].append(f"{model.card.encoder} p={model.card.scores.p_value:.4f}")
+        seen["encoders"].append(model.card.encoder)
         for size in POOL_SIZES:
             for label in (0, 1):
                 for rows in _draw(np.flatnonzero(labels == label), size, rng):
@@ -115,24 +128,42 @@ def report(folder: Path, encoders: Sequence[str]) -> None:
                     seen["real", size].append((pooled.verdict, right, theirs))
             for rows in _draw(np.arange(len(rest)), size, rng):
                 seen["rest", size].append(model.pool(rest[rows]).verdict)
+    return seen
 
-    labels, ours = np.array(seen["labels"]), np.array(seen["ours"])
-    print(f"\n{folder.name}: {len(labels)} trials; {', '.join(seen['models'])}")
+
+def print_single_trials(results: dict[str, dict[object, list]]) -> None:
+    print("| Participant | Trials | Chosen | AUC | Classical | Calibration error |")
+    print("|---|---|---|---|---|---|")
+    for name, seen in results.items():
+        labels, ours = np.array(seen["labels"]), np.array(seen["ours"])
+        print(
+            f"| {name} | {len(labels):,} | {', '.join(sorted(set(seen['encoders'])))} "
+            f"| {roc_auc_score(labels, ours[:, 1]):.3f} "
+            f"| {roc_auc_score(labels, seen['classical']):.3f} "
+            f"| {calibration_error(ours, labels):.3f} |"
+        )
+
+
+def print_pools(results: dict[str, dict[object, list]]) -> None:
     print(
-        f"AUC {roc_auc_score(labels, ours[:, 1]):.3f}, classical "
-        f"{roc_auc_score(labels, seen['classical']):.3f}; "
-        f"calibration error {calibration_error(ours, labels):.3f}"
+        "| Participant | Pool | Right | Classical | `decoded` | Of those, right | `no_response` "
+        "| At random: `decoded` | At random: `no_response` |\n|---|---|---|---|---|---|---|---|---|"
     )
-    print("pool  accuracy  classical  decoded  of those right  no_response | random: decoded  none")
-    for size in POOL_SIZES:
+    for (name, seen), size in product(results.items(), POOL_SIZES):
         verdicts, right, theirs = map(np.array, zip(*seen["real", size], strict=True))
         decoded, at_random = verdicts == "decoded", np.array(seen["rest", size])
-        print(
-            f"{size:4} {right.mean():9.3f} {theirs.mean():10.3f} {decoded.mean():8.3f} "
-            f"{f'{right[decoded].sum()} of {decoded.sum()}':>15} "
-            f"{np.mean(verdicts == 'no_response'):12.3f} | "
-            f"{np.mean(at_random == 'decoded'):15.3f} {np.mean(at_random == 'no_response'):5.3f}"
+        silent = [each == "no_response" for each in (verdicts, at_random)]
+        shares = (
+            right,
+            theirs,
+            decoded,
+            right[decoded],
+            silent[0],
+            at_random == "decoded",
+            silent[1],
         )
+        cells = [f"{share.mean():.1%}" if len(share) else "–" for share in shares]
+        print(f"| {name} | {size} | {' | '.join(cells)} |")
 
 
 def main() -> None:
@@ -140,8 +171,10 @@ def main() -> None:
     parser.add_argument("folders", nargs="*", type=Path, default=PARTICIPANTS)
     parser.add_argument("--encoder", action="append", default=[])
     args = parser.parse_args()
-    for folder in args.folders:
-        report(folder, args.encoder)
+    results = {folder.name: measure(folder, args.encoder) for folder in args.folders}
+    print_single_trials(results)
+    print()
+    print_pools(results)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,26 @@
 """What the guard accepts and refuses, and how often it accepts labels that mean nothing.
 
-python -m benchmarks.guard [--shuffles N]
+python -m benchmarks.guard
 """
 
-import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.decoding import MUSE, PARTICIPANTS, fit_unguarded, muse_study, read_runs
+from benchmarks.decoding import (
+    MUSE,
+    PARTICIPANTS,
+    fit_unguarded,
+    muse_study,
+    read_runs,
+    simulated_study,
+)
 from mind2matter.eeg.default_spec import default_spec
 from mind2matter.eeg.recordings import find_recordings, read_recording
+from mind2matter_cli.simulator.design import Design
 from mind2matter_encoder.encoders import CLASSICAL
 from mind2matter_encoder.training import guard
 from mind2matter_encoder.training.study import Study, study_of_windows
@@ -51,23 +59,35 @@ def emotiv_study() -> Study:
     return study_of_windows(runs, [path.parent.name for path in paths], spec, 1.0)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shuffles", type=int, default=200, help="of two runs, classical encoders")
-    args, rng = parser.parse_args(), np.random.default_rng(0)
-    runs = {folder.name: read_runs(folder) for folder in PARTICIPANTS}
-    studies = {name: muse_study(each) for name, each in runs.items()}
-    for name, study in (studies | {"emotiv-blocks": emotiv_study()}).items():
-        print(f"{name}: p = {p_values(study)[0]:.4f}", flush=True)
+def block_study(signal: float, seed: int) -> Study:
+    """Four runs, each of four blocks of twenty trials."""
+    shape = {"classes": 2, "channels": 8, "runs": 4, "test_runs": 0, "trials": 80, "block": 20}
+    return simulated_study(Design(**shape, signal=signal, seed=seed))
 
-    for name, study, count, encoders in [
-        ("subject1, six runs", studies["subject1"], 20, ()),
-        ("subject1, two runs", muse_study(runs["subject1"][:2]), args.shuffles, tuple(CLASSICAL)),
-    ]:
-        found = np.array([p_values(shuffled(study, rng), encoders) for _ in range(count)])
-        for level in (guard.ALPHA, 0.05):
-            ours, plain = (found < level).sum(0)
-            print(f"{name}, {count} shuffles, p < {level}: {ours}; with no allowance {plain}")
+
+def report(name: str, studies: Iterable[Study], encoders: Sequence[str] = ()) -> None:
+    ours, plain = np.array([p_values(study, encoders) for study in studies]).T
+    print(
+        f"| {name} | {(ours < guard.ALPHA).sum()} of {len(ours)} | {np.median(ours):.4f} "
+        f"| {(plain < guard.ALPHA).sum()} |",
+        flush=True,
+    )
+
+
+def main() -> None:
+    rng, quick = np.random.default_rng(0), tuple(CLASSICAL)
+    runs = {folder.name: read_runs(folder) for folder in PARTICIPANTS}
+    print("| Data | Accepted | Median p | Accepted without widening |\n|---|---|---|---|")
+    for name, each in runs.items():
+        report(name, [muse_study(each)])
+        report(f"{name}, each pair of runs*", map(muse_study, combinations(each, 2)), quick)
+    report("Emotiv, one label a recording", [emotiv_study()])
+    report("Simulated blocks*", (block_study(1, seed) for seed in range(10)), quick)
+    report("Simulated blocks, no signal*", (block_study(0, seed) for seed in range(20)), quick)
+    six, two = muse_study(runs["subject1"]), muse_study(runs["subject1"][:2])
+    report("subject1, labels shuffled", (shuffled(six, rng) for _ in range(20)))
+    report("Two runs, labels shuffled*", (shuffled(two, rng) for _ in range(100)), quick)
+    print("\n\\* Choosing among the classical encoders alone.")
 
 
 if __name__ == "__main__":

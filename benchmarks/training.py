@@ -27,10 +27,11 @@ def measure(name: str, *arguments: str | Path) -> None:
     if status:
         sys.exit(f"{name}: train failed")
     busy, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    print(f"{name:18} {seconds:5.1f} s  {busy:5.1f} core-s  {megabytes:5.0f} MB", flush=True)
+    print(f"| {name} | {seconds:.1f} | {busy:.1f} | {megabytes:,.0f} |", flush=True)
 
 
 def main() -> None:
+    print("| `train` on | Seconds | Core-seconds | Peak MB |\n|---|---|---|---|")
     if PARTICIPANTS[0].is_dir():
         measure("6 Muse runs", PARTICIPANTS[0], "--event=1=house", "--event=2=face")
     for runs in (6, 60):

@@ -113,20 +113,34 @@ def model_name(folder: Path) -> str:
     return folder.name if folder.name not in ("", "..") else folder.resolve().name
 
 
-def check_parts(folder: Path, card: ModelCard, settings: Settings) -> None:
-    """Refuse a model trained for another embedding target or language model than those running."""
+def part_id(model: str) -> str:
+    """A hub id as it is, and a folder by a path that holds in any working directory."""
+    return str(Path(model).resolve()) if Path(model).is_dir() else model
+
+
+def other_parts(card: ModelCard, settings: Settings) -> dict[str, str]:
+    """The settings that must change for a model to be served, with their values."""
     trained = {
         f"{card.embedding_kind}_target": card.embedding_target,
         "language_model": card.language_model,
     }
-    for setting, value in trained.items():
-        if (running := getattr(settings, setting)) != value:
-            raise UnavailableError(
-                "model_mismatch",
-                f"The model in {folder} was trained for the {setting.replace('_', ' ')} {value}, "
-                f"but {running} is configured. Set MIND2MATTER_{setting.upper()}={value}, or make "
-                f"a model for these parts with `mind2matter train --profile {settings.profile}`.",
-            )
+    return {
+        setting: value
+        for setting, value in trained.items()
+        if part_id(getattr(settings, setting)) != part_id(value)
+    }
+
+
+def check_parts(folder: Path, card: ModelCard, settings: Settings) -> None:
+    """Refuse a model trained for another embedding target or language model than those running."""
+    for setting, value in other_parts(card, settings).items():
+        raise UnavailableError(
+            "model_mismatch",
+            f"The model in {folder} was trained for the {setting.replace('_', ' ')} {value}, but "
+            f"{getattr(settings, setting)} is configured. Set MIND2MATTER_{setting.upper()}="
+            f"{value}, or make a model for these parts with `mind2matter train --profile "
+            f"{settings.profile}`.",
+        )
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:

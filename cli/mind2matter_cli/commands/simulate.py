@@ -1,6 +1,7 @@
 """`mind2matter simulate`."""
 
 import argparse
+import shlex
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -31,7 +32,8 @@ def run(args: argparse.Namespace) -> None:
         flag = "".join(f"--{name} {first['input']}: ".replace("_", "-") for name in first["loc"])
         raise InputError("bad_option", flag + first["msg"].removeprefix("Value error, ")) from None
     write_experiment(design, args.out)
+    runs, table = (shlex.quote(str(args.out / name)) for name in ("train", "stimuli.csv"))
     print(
         f"Wrote {design.runs + design.test_runs} runs of simulated EEG to {args.out}. Next:\n"
-        f"  mind2matter train {args.out / 'train'} --stimuli {args.out / 'stimuli.csv'} --out model"
+        f"  mind2matter train {runs} --stimuli {table} --out model"
     )

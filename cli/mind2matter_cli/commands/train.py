@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--language-model", metavar="ID", help="a hub id or a folder (default: the profile's)")
     add("--folds", type=int, default=6, metavar="N", help="the most folds (default: 6)")
     add("--epochs", type=int, metavar="N", help="the most passes of a network (default: 100)")
-    add("--patience", type=int, metavar="N", help="passes without gain before it stops")
+    add("--patience", type=int, metavar="N", help="passes without gain (default: 8)")
     add("--batch-size", type=int, metavar="N", help="default: 64")
     add("--learning-rate", type=_positive, metavar="RATE", help="default: 0.001")
     add("--mapper-steps", type=int, default=60, metavar="N", help="with captions (default: 60)")

@@ -1,12 +1,14 @@
 """What `train` tells its user."""
 
+import argparse
 import shlex
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from mind2matter.eeg.channels import listed
+from mind2matter.model_folder import ModelCard, other_parts
+from mind2matter_cli.configuration import configure
 from mind2matter_encoder.model import Model
 from mind2matter_encoder.training.study import Study
 
@@ -21,7 +23,7 @@ def describe_study(study: Study) -> str:
     )
 
 
-def describe_model(model: Model, lags: Sequence[int], folder: Path) -> str:
+def describe_model(model: Model, lags: Sequence[int]) -> str:
     card, scores = model.card, model.card.scores
     losses = ", ".join(f"{name} {loss:.3f}" for name, loss in scores.candidates.items())
     guard = "no guard" if scores.p_value is None else f"p = {scores.p_value:.4f}"
@@ -41,5 +43,13 @@ def describe_model(model: Model, lags: Sequence[int], folder: Path) -> str:
         )
     if model.detector is None:
         lines.append("It knows no evoked response, so it cannot tell when nothing was shown.")
-    lines.append(f"Wrote {folder}. Next: mind2matter serve --model {shlex.quote(str(folder))}")
     return "\n".join(lines)
+
+
+def serve_command(card: ModelCard, args: argparse.Namespace) -> str:
+    """With the profile and the language model that the model was trained for."""
+    changes = other_parts(card, configure(args))
+    variables = [f"MIND2MATTER_{name.upper()}={shlex.quote(to)}" for name, to in changes.items()]
+    profile = ["--profile", args.profile] if args.profile else []
+    command = shlex.join(["mind2matter", "serve", *profile, "--model", str(args.out)])
+    return " ".join([*variables, command])

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mind2matter.errors import Mind2MatterError
+from mind2matter.errors import InputError
 from mind2matter_encoder.encoders.base import Fitting
 from mind2matter_encoder.networks.checkpoint import Standing, load_checkpoint, save_checkpoint
 from mind2matter_encoder.networks.losses import alignment_loss
@@ -72,7 +72,7 @@ def _validation_loss(network: Network, validation: Trials, fitting: Fitting) -> 
     """The log loss at the best temperature: calibration will undo mere overconfidence."""
     logits = network.infer(validation.windows)[0].cpu().numpy()
     if not np.isfinite(logits).all():
-        raise Mind2MatterError(
+        raise InputError(
             "training_diverged",
             f"The {fitting.name} encoder diverged at a learning rate of "
             f"{fitting.recipe.learning_rate:g}, so nothing was written; lower --learning-rate.",

@@ -10,6 +10,7 @@ from mind2matter.eeg.channels import listed
 from mind2matter.errors import InputError
 
 BLOCKED_Z = -3.5  # labels change this much more rarely than in a shuffled order
+LOST_SHARE = 0.1  # of a block's trials, that artefacts may have taken
 LEAST_TRIALS = 5  # of each label
 
 
@@ -28,13 +29,16 @@ class Design:
         starts = np.r_[True, (np.diff(labels) != 0) | (np.diff(runs) != 0)]
         of_runs = np.split(labels, np.flatnonzero(np.diff(runs)) + 1)
         mixed = np.array([len(np.unique(run)) > 1 for run in of_runs])
-        if not _in_blocks([run for run, both in zip(of_runs, mixed, strict=True) if both]):
+        stretches = np.cumsum(starts) - 1
+        if _in_blocks([run for run, both in zip(of_runs, mixed, strict=True) if both]):
+            starts[_seams(starts, labels, mixed[runs])] = True
+        else:
             starts |= mixed[runs]
         units = np.cumsum(starts) - 1
         # A run of one label can only trade it with another such run.
         strata = np.where(mixed[runs], runs, -1)[starts]
         if len(of_runs) == 1 and not starts.all():
-            return cls(units, labels[starts], strata, units, "blocks")
+            return cls(units, labels[starts], strata, stretches, "blocks")
         return cls(units, labels[starts], strata, runs, "runs")
 
     @property
@@ -88,6 +92,21 @@ class Design:
         counts = np.zeros((self.groups.max() + 1, self.unit_labels.max() + 1), int)
         np.add.at(counts, (self.groups, self.unit_labels[self.units]), 1)
         return counts
+
+
+def _seams(starts: np.ndarray, labels: np.ndarray, eligible: np.ndarray) -> list[int]:
+    """Where two blocks of one label meet, as a random order of blocks often makes them."""
+    first = np.flatnonzero(starts)
+    first, lengths = first[eligible[first]], np.diff(first, append=len(starts))[eligible[first]]
+    blocks = lengths / np.quantile(lengths, 1 / 3, method="lower")
+    whole = np.where(np.abs(blocks - blocks.round()) <= LOST_SHARE, blocks.round(), 0).astype(int)
+    # A label that never comes in a block of the usual length simply has longer blocks.
+    whole[~np.isin(labels[first], labels[first][whole == 1])] = 1
+    return [
+        start + length * part // parts
+        for start, length, parts in zip(first, lengths, whole, strict=True)
+        for part in range(1, parts)
+    ]
 
 
 def _in_blocks(runs: Sequence[np.ndarray]) -> bool:

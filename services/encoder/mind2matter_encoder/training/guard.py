@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import logsumexp
 from scipy.stats import rankdata
 
 from mind2matter_encoder.encoders.power import frequency_bands, log_power
 from mind2matter_encoder.training.design import Design
-from mind2matter_encoder.trials import Trials, group_means, group_sums
+from mind2matter_encoder.trials import Trials, group_means
 
 ALPHA = 0.01
 PERMUTATIONS = 1999
 FEW_BLOCKS = 32
+PERMUTATIONS_OF_FEW = 9999  # their best p-value may lie just under ALPHA
 
 # Each run helps to predict every other and is predicted by it, so a chance resemblance between two
 # runs is counted twice. Shuffling labels under fixed predictions misses that, and finds half the
@@ -24,12 +24,13 @@ def p_value(
     trials: Trials, design: Design, logits: Mapping[str, np.ndarray], chosen: str, seed: int
 ) -> float:
     """How often other labels would give any of the candidates the chosen one's held-out score."""
-    scores = _standardised(_held_out_scores(design, list(logits.values()), seed))
+    labellings = _labellings(design, seed)
+    scores = _standardised(_held_out_scores(design, list(logits.values()), labellings))
     observed, best_by_chance = scores[0, list(logits).index(chosen)], scores[1:].max(1)
     if len(design.unit_labels) > FEW_BLOCKS:
         return _share_reaching(FOLD_DEPENDENCE * best_by_chance, observed)
     # Among few blocks no score could clear a widened null. A second, exact test must pass instead.
-    contrasts = _standardised(_block_contrasts(trials, design, seed)).max(1)
+    contrasts = _standardised(_block_contrasts(trials, design, labellings)).max(1)
     return max(
         _share_reaching(best_by_chance, observed), _share_reaching(contrasts[1:], contrasts[0])
     )
@@ -40,7 +41,7 @@ def likely_cause(design: Design, evoked: bool, seed: int) -> str:
     blocks = len(design.unit_labels)
     if design.blocked and _least_p_value(design, seed) >= ALPHA / 2:
         return (
-            f"The labels come in {blocks} blocks, too few for any score to rule out chance. "
+            f"The labels come in {blocks} blocks, too few to rule out chance. "
             "Record more blocks of each label, or show the stimuli in random order."
         )
     if design.blocked:
@@ -60,43 +61,55 @@ def likely_cause(design: Design, evoked: bool, seed: int) -> str:
     )
 
 
-def _labellings(design: Design, seed: int) -> list[np.ndarray]:
+def _labellings(design: Design, seed: int) -> np.ndarray:
     """The true labels of the units, then the permuted ones."""
     rng, small = np.random.default_rng(seed), np.min_scalar_type(design.unit_labels.max())
-    return [design.unit_labels, *(y.astype(small) for y in design.relabellings(PERMUTATIONS, rng))]
+    count = PERMUTATIONS if len(design.unit_labels) > FEW_BLOCKS else PERMUTATIONS_OF_FEW
+    return np.array(
+        [
+            design.unit_labels.astype(small),
+            *(y.astype(small) for y in design.relabellings(count, rng)),
+        ]
+    )
 
 
-def _held_out_scores(design: Design, logits: list[np.ndarray], seed: int) -> np.ndarray:
+def _held_out_scores(
+    design: Design, logits: list[np.ndarray], labellings: np.ndarray
+) -> np.ndarray:
     """[labellings, candidates]: the summed rank of the evidence for each unit's label."""
     ranks = [rankdata(each - each.mean(1, keepdims=True)).reshape(each.shape) for each in logits]
     evidence = np.stack([group_means(each, design.units) for each in ranks], -1)
     units = np.arange(len(evidence))
-    return np.array([evidence[units, labels].sum(0) for labels in _labellings(design, seed)])
+    return np.array([evidence[units, labels].sum(0) for labels in labellings])
 
 
-def _block_contrasts(trials: Trials, design: Design, seed: int) -> np.ndarray:
-    """[labellings, 4]: how much the blocks' mean features differ by label. Nothing is trained."""
+def _block_contrasts(trials: Trials, design: Design, labellings: np.ndarray) -> np.ndarray:
+    """[labellings, 4]: how much the blocks' mean features differ by label. Nothing is trained.
+
+    The evoked response and the band power are each tried for a wide effect and a narrow one.
+    """
     features, trust = trials.whitener.apply(trials.windows)
     power = log_power(trials.windows, frequency_bands(trials.spec))
     strata = np.unique(design.strata, return_inverse=True)[1]
-    sizes, labellings = np.bincount(design.unit_labels)[:, None], _labellings(design, seed)
-    contrasts = []
+    sizes = np.bincount(design.unit_labels)[:, None]
+    distinct, places = np.unique(labellings, axis=0, return_inverse=True)
+    members, contrasts = np.eye(len(sizes)), []
     for values in (features * trust[:, None], power):
         means = group_means(values, design.units)
         means -= group_means(means, strata)[strata]
         means /= np.linalg.norm(means, axis=0) + 1e-12
         rows = []
-        for labels in labellings:
-            explained = (np.square(group_sums(means, labels)) / sizes).sum(0)
+        for labels in distinct:
+            explained = (np.square(members[:, labels] @ means) / sizes).sum(0)
             ratios = -len(means) / 2 * np.log1p(-explained.clip(0, 1 - 1e-9))
-            rows.append([ratios.mean(), logsumexp(ratios)])  # for a wide effect, and a narrow one
+            rows.append([ratios.mean(), np.logaddexp.reduce(ratios)])
         contrasts.append(rows)
-    return np.hstack(contrasts)
+    return np.hstack(contrasts)[places]
 
 
 def _least_p_value(design: Design, seed: int) -> float:
     """The share of permutations that only rename the labels."""
-    true, *others = _labellings(design, seed)
+    true, *others = _labellings(design, seed).astype(int)
     count = true.max() + 1
     return float(np.mean([len(np.unique(true * count + other)) == count for other in others]))
 

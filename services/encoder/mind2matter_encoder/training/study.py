@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
 from mind2matter.eeg.channels import listed
 from mind2matter.eeg.epochs import Epochs
-from mind2matter.eeg.fingerprints import count_seen, fingerprint
+from mind2matter.eeg.fingerprints import count_shared, fingerprint
 from mind2matter.eeg.preprocess import preprocess_kept
 from mind2matter.eeg.recordings import Recording
 from mind2matter.eeg.spec import InputSpec
@@ -123,13 +124,11 @@ def _preprocess(
 
 def _refuse_copies(runs: Sequence[Run], sources: Sequence[TrainingRun]) -> None:
     """A run that is given twice would be tested on itself."""
-    probes = [run.windows[:: -(-len(run.windows) // PROBES)] for run in runs]
-    for place, source in enumerate(sources[:-1]):
-        if count_seen(np.concatenate(probes[place + 1 :]), source.fingerprints) < SHARED_TRIALS:
-            continue
-        counts = [count_seen(probe, source.fingerprints) for probe in probes[place + 1 :]]
-        raise InputError(
-            "duplicate_run",
-            f"{source.name} and {runs[place + 1 + np.argmax(counts)].name} hold the same trials, "
-            "so holding one out would test nothing against chance. Give each recording once.",
-        )
+    probes = [fingerprint(run.windows[:: -(-len(run.windows) // PROBES)]) for run in runs]
+    for (source, _), (other, probe) in combinations(zip(sources, probes, strict=True), 2):
+        if count_shared(probe, source.fingerprints) >= SHARED_TRIALS:
+            raise InputError(
+                "duplicate_run",
+                f"{source.name} and {other.name} hold the same trials, so holding one out would "
+                "test nothing against chance. Give each recording once.",
+            )
