@@ -55,7 +55,9 @@ class Cast:
         singled_out = role is None or role.sense in PRECISE
         if role and noun.head in ("sun", "moon", "star", "light"):
             singled_out = role.sense == "above" or not landmark
-        if is_scenery(noun, self.wordnet, singled_out=singled_out) and not self._named(noun, []):
+        scenery = is_scenery(noun, self.wordnet, singled_out=singled_out)
+        scenery |= role is not None and role.text == "in" and self._surrounds(noun, figure)
+        if scenery and not self._named(noun, []):
             self.scenery.append((figure, role, noun))
             return []
         doubtful = is_doubtful(noun, self.wordnet)
@@ -79,6 +81,8 @@ class Cast:
             likely = [each for each in others if each.typical.kind in HOLDS_INSIDE]
         else:
             likely = [each for each in others if not any(each in s for s in self.satellites)]
+        if sense == "on":  # "a table stands by a sofa, and a cup is on it"
+            likely = [each for each in likely[-2:] if each.typical.kind == "table"] or likely
         return (likely or others)[-1:]
 
     def paint(self, group: Group, description: Noun) -> None:
@@ -103,6 +107,12 @@ class Cast:
 
         self.mentions = kept(self.mentions)
         self.claims = [(kept(one), sense, kept(other)) for one, sense, other in self.claims]
+
+    def _surrounds(self, noun: Noun, figure: Group) -> bool:
+        """What an object is 'in' is a place if it is unknown, and the object large: 'a quarry'."""
+        large = any(mention.typical.length >= 0.8 for mention in figure)
+        unknown = typical(noun.text, self.wordnet).kind == "unknown"
+        return unknown and large and not (noun.bare or is_abstract(noun))
 
     def _is_stuff(self, noun: Noun) -> bool:
         """'With green felt' is a substance, though no list has it: it comes with no article."""

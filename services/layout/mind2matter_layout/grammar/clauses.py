@@ -143,7 +143,7 @@ class _Reader:
             self._passive(agent, verb, sense, following)
         if verb.lemma in lexicon.FLYING and following.text == "from":
             self.stream.swap(Preposition("from", "on"))
-        elif verb.lemma in lexicon.DRAPING and verb.passive and following.text == "over":
+        elif verb.lemma in lexicon.DRAPING and following.text == "over":
             self.stream.swap(Preposition("over", "on"))
         elif verb.lemma in lexicon.FEEDING and following.text == "on":
             self.stream.swap(Preposition("on", "touching"))

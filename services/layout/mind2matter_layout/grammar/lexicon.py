@@ -121,7 +121,7 @@ FLYING = words("fly float hover soar hang suspend glide drift levitate dangle fl
 # What follows the object of one of these places the object: "a boy puts a cup on a table".
 SENDING = words("put place set lay leave drop throw toss keep watch observe chase admire")
 # "Over" after one of these is on top.
-DRAPING = words("drape throw lay spread sling fold stretch")
+DRAPING = words("drape throw lay spread sling fold stretch crawl creep walk")
 # "On" after one of these need not mean on top.
 FEEDING = words("feed munch nibble chew gnaw snack graze lean")
 # In a caption these are verbs, even straight after a noun.

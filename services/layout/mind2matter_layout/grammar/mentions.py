@@ -90,8 +90,10 @@ def is_scenery(noun: Noun, wordnet: WordNet | None, *, singled_out: bool) -> boo
         return noun.bare or (noun.plural and noun.count is None)
     if noun.head in nouns.SETTINGS or noun.words[-1] in nouns.SETTINGS:
         return True
-    if wordnet is None or known(noun):
+    if known(noun):
         return False
+    if wordnet is None:
+        return noun.head.endswith(("field", "land", "room", "scape", "side", "way", "yard"))
     lineage = (
         each for sense in wordnet.senses(noun.head)[:1] for _, each in wordnet.ancestors(sense)
     )
