@@ -3,7 +3,8 @@
 x-settings: &settings
   MIND2MATTER_PROFILE: cpu
   MIND2MATTER_DEVICE: cpu
-  MIND2MATTER_MODELS: # the demo model, unless it is set outside
+  MIND2MATTER_MODELS: # the demo model, unless one of these two is set outside
+  MIND2MATTER_MODELS_DIR:
   MIND2MATTER_LANGUAGE_MODEL:
   MIND2MATTER_VLLM_URL: ""
 

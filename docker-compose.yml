@@ -3,21 +3,34 @@ name: mind2matter
 
 x-language-model: &language-model ${MIND2MATTER_LANGUAGE_MODEL:-mistralai/Mistral-7B-Instruct-v0.3}
 
+# A service refuses to start without it, and Redis then refuses other hosts.
+x-secret: &secret ${MIND2MATTER_SECRET:-}
+
 x-settings: &settings
   MIND2MATTER_PROFILE: gpu
   MIND2MATTER_DEVICE: cpu # only vLLM, the splatter and training take GPU memory
-  MIND2MATTER_MODELS: ${MIND2MATTER_MODELS:-["/models/demo"]}
+  MIND2MATTER_MODELS_DIR: /models
   MIND2MATTER_LANGUAGE_MODEL: *language-model
   MIND2MATTER_VLLM_URL: http://vllm:8100
-  MIND2MATTER_REDIS_URL: redis://redis:6379
+  MIND2MATTER_SECRET: *secret
   MIND2MATTER_ENCODER_URL: http://encoder:8001
   MIND2MATTER_CAPTIONER_URL: http://captioner:8002
   MIND2MATTER_LAYOUT_URL: http://layout:8003
-  MIND2MATTER_DATA_DIR: /data
   MIND2MATTER_LIBRARY_DIR: /library
   MIND2MATTER_CACHE_DIR: /weights/mind2matter
   HF_HOME: /weights
   HF_TOKEN: ${HF_TOKEN:-}
+
+# For the two services that handle jobs. A name without a value is passed on if it is set outside.
+x-job-settings: &job-settings
+  MIND2MATTER_REDIS_URL: redis://:${MIND2MATTER_SECRET:-}@redis:6379
+  MIND2MATTER_DATA_DIR: /data
+  MIND2MATTER_RETENTION_DAYS:
+  MIND2MATTER_STORE_URL:
+  AWS_ENDPOINT_URL:
+  AWS_DEFAULT_REGION:
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
 
 x-service: &service
   build: { context: ., dockerfile: docker/Dockerfile }
@@ -38,6 +51,12 @@ services:
     <<: *service
     command: mind2matter service gateway --host 0.0.0.0 --port 8000
     ports: ["127.0.0.1:${PORT:-8000}:8000"]
+    environment:
+      <<: [*settings, *job-settings]
+      MIND2MATTER_API_KEYS:
+      MIND2MATTER_CORS_ORIGINS:
+      MIND2MATTER_REQUESTS_PER_MINUTE:
+      MIND2MATTER_MAX_QUEUE:
     volumes: [results:/data]
     depends_on:
       redis: { condition: service_healthy }
@@ -79,10 +98,11 @@ services:
     build: { context: ., dockerfile: docker/splatter.Dockerfile }
     command: mind2matter worker
     environment:
-      <<: *settings
+      <<: [*settings, *job-settings]
       MIND2MATTER_DEVICE: cuda
-    volumes: [weights:/weights, library:/library, results:/data]
-    stop_grace_period: 5m # the job in hand finishes
+      MIND2MATTER_DRAIN_SECONDS: "60"
+    volumes: [weights:/weights, library:/library, models:/models:ro, results:/data]
+    stop_grace_period: 90s # the job in hand finishes, or is requeued after the drain
     depends_on:
       redis: { condition: service_healthy }
       captioner: { condition: service_healthy }
@@ -102,6 +122,9 @@ services:
     command: >-
       redis-server --bind 0.0.0.0 --port 6379 --dir /data
       --appendonly yes --appendfsync always --save ""
+      --protected-mode yes --requirepass "${MIND2MATTER_SECRET:-}"
+    environment:
+      REDISCLI_AUTH: *secret
     volumes: [redis:/data]
     healthcheck:
       <<: *health
@@ -121,6 +144,7 @@ services:
     environment:
       HF_HOME: /weights
       HF_TOKEN: ${HF_TOKEN:-}
+      VLLM_API_KEY: *secret
       VLLM_HOST_IP: 127.0.0.1 # or it probes a public address to learn its own
       VLLM_NO_USAGE_STATS: "1"
       DO_NOT_TRACK: "1"

@@ -6,13 +6,15 @@ RUN useradd --uid 10001 --create-home mind2matter \
 
 WORKDIR /source
 COPY . .
-RUN pip install --no-cache-dir --constraint constraints.txt .
 
-# The packs fill the library volume when it is first made. Fetching them needs apt's lists.
+# npm fetches the web page's scripts. The packs fill the library volume when it is first made.
 RUN apt-get update \
+    && apt-get install --yes --no-install-recommends npm \
+    && pip install --no-cache-dir --constraint constraints.txt '.[s3]' \
     && MIND2MATTER_LIBRARY_DIR=/library mind2matter library add all \
     && chown -R mind2matter /library \
-    && rm -rf /var/lib/apt/lists/*
+    && apt-get purge --yes --auto-remove npm \
+    && rm -rf /var/lib/apt/lists/* /root/.npm
 
 USER mind2matter
 WORKDIR /home/mind2matter

@@ -11,7 +11,7 @@ ENV PATH=/opt/venv/bin:$PATH
 
 WORKDIR /source
 COPY . .
-RUN pip install --no-cache-dir --constraint constraints.txt '.[gpu]'
+RUN pip install --no-cache-dir --constraint constraints.txt '.[gpu,s3]'
 
 # The packs fill the library volume when it is first made. Fetching them needs apt's lists.
 RUN apt-get update \

@@ -103,4 +103,4 @@ def until(http, job_id, **wanted):
             return job
         assert job.get("status") not in ("succeeded", "failed", "canceled"), job
 
-    return eventually(look, patience=300)
+    return eventually(look, patience=180)

@@ -33,7 +33,9 @@ def server(tmp_path_factory, other_site):
         trained = mind2matter(folder, "train", *runs[:5], *events, "--out", folder / "subject1")
         assert trained.returncode == 0, trained.stderr
         models += ["--model", folder / "subject1"]
-    with serve(folder, *models, cors_origins=[other_site.url]) as server:
+    with serve(
+        folder, *models, "--models-dir", folder / "models", cors_origins=[other_site.url]
+    ) as server:
         yield server
 
 

@@ -9,7 +9,9 @@ import sysconfig
 from contextlib import ExitStack
 from pathlib import Path
 
+import httpx
 import pytest
+import redis
 
 from mind2matter import Client
 from mind2matter_cli.launcher.redis_server import find_redis_server
@@ -18,15 +20,17 @@ from tests.processes import eventually, free_port, outside_settings, running
 ROOT = Path(__file__).parents[2]
 GPU = ["docker-compose.yml"]
 CPU = [*GPU, "docker-compose.cpu.yml"]
+KEY = "a-key-of-sixteen-letters"
+SECRETS = {"MIND2MATTER_SECRET": "a-secret-of-sixteen", "MIND2MATTER_API_KEYS": f'{{"a":"{KEY}"}}'}
 
 
-def services_of(files):
+def services_of(files, outside=()):
     command = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
     if not shutil.which(command[0]) or subprocess.call([*command, "version"]):
         pytest.skip("Docker Compose is not installed")
     options = [f"--file={name}" for name in files] + [f"--env-file={os.devnull}"]
     config = [*command, *options, "config", "--format=json"]
-    variables = {name: os.environ[name] for name in ("PATH", "HOME")}
+    variables = {name: os.environ[name] for name in ("PATH", "HOME")} | dict(outside)
     return json.loads(subprocess.check_output(config, cwd=ROOT, env=variables))["services"]
 
 
@@ -64,7 +68,7 @@ class Containers:
         (folder / "bin" / "redis-server").symlink_to(find_redis_server())
 
     def translate(self, word, service):
-        word = re.sub(rf"0\.0\.0\.0|(?<=//)({'|'.join(self.services)})(?=:)", "127.0.0.1", word)
+        word = re.sub(rf"0\.0\.0\.0|(?<=[/@])({'|'.join(self.services)})(?=:)", "127.0.0.1", word)
         word = re.sub("|".join(self.ports), lambda port: str(self.ports[port[0]]), word)
         for volume in service["volumes"]:
             if Path(word).is_relative_to(volume["target"]):
@@ -93,8 +97,9 @@ class Containers:
         )
 
 
-def test_the_services_of_the_cpu_variant_complete_a_job(tmp_path):
-    services = services_of(CPU)
+@pytest.mark.slow
+def test_the_services_of_the_cpu_variant_complete_a_job(tmp_path, monkeypatch):
+    services = services_of(CPU, SECRETS)
     if not shutil.which("redis-cli"):
         pytest.skip("Redis's health check needs redis-cli")
     containers = Containers(services, tmp_path)
@@ -117,6 +122,13 @@ def test_the_services_of_the_cpu_variant_complete_a_job(tmp_path):
         for name in services:
             await_health(name)
 
+        with pytest.raises(redis.AuthenticationError):
+            redis.Redis(port=containers.ports["6379"], host="127.0.0.1").ping()
+        for port, status in ("8000", 401), ("8001", 503):
+            url = f"http://127.0.0.1:{containers.ports[port]}/models"
+            assert httpx.get(url, trust_env=False).status_code == status
+
+        monkeypatch.setenv("MIND2MATTER_API_KEY", KEY)
         with Client(f"http://127.0.0.1:{containers.ports['8000']}") as client:
             job = client.reconstruct(client.example(), quality="draft").wait(300)
             assert job.save(tmp_path / "out")["ply"].read_bytes().startswith(b"ply")

@@ -23,7 +23,7 @@ def test_nothing_listens_beyond_loopback_and_redis_has_no_port(server):
 
 
 def test_a_job_outlives_its_worker_and_redis(server, client):
-    job = client.generate("A house.", quality="draft")
+    job = client.generate("A house.")
     eventually(lambda: client.job(job.id).status == "running")
     (worker,), (redis,) = children(server, "mind2matter_cli worker"), children(server, "redis.sock")
     worker.kill()
@@ -43,6 +43,7 @@ def test_a_second_server_is_refused_what_the_first_holds(server, tmp_path, share
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_the_demo_runs_beside_a_server_and_writes_its_files(server, http, tmp_path):
     done = mind2matter(tmp_path, "demo", "--quality", "draft", "--out", tmp_path / "out")
     assert done.returncode == 0, done.stderr

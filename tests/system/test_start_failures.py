@@ -27,6 +27,7 @@ def test_a_service_does_not_start_without_its_parts(tmp_path, service, settings,
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_serve_stops_if_its_worker_cannot_load_a_prior(tmp_path):
     settings = {"object_prior": "mvdream", "mvdream": tmp_path}
     done = mind2matter(tmp_path, "serve", "--port", 0, **settings)

@@ -58,7 +58,7 @@ class Worker:
             attempt.report(stage, BEFORE_BUILD + (1 - BEFORE_BUILD) * fraction)
 
         how = order.quality, order.seed, folder, report, attempt.preview
-        if order.encoding and getattr(order.encoding, "view", None):
+        if order.encoding and order.encoding.view:
             scene = attempt.wait_for(lambda: self.view_builder).build(order.encoding, *how)
         else:
             # What an earlier attempt got is kept, since its checkpoint depends on it.

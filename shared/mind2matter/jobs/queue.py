@@ -28,6 +28,7 @@ from mind2matter.settings import Settings
 MAX_LOSSES = 3  # a job that takes its worker down this often is the cause
 TIME_LIMIT_SECONDS = 24 * 3600
 PREVIEW_LINGERS_SECONDS = 60  # a page may ask for one just after the end
+TICKET_LINGERS_SECONDS = 60
 QUEUE_FULL_SECONDS = 10
 
 WORKER_LOST = Problem(
@@ -103,6 +104,8 @@ class JobQueue:
                 self._end(redis, record, now)
                 if queued:
                     self._withdraw_ticket(redis, record)
+                    # Not at once: a worker may have just taken it.
+                    redis.expire(rq.job.Job.key_for(record.ticket), TICKET_LINGERS_SECONDS)
 
         self._change(job_id, cancel)
 
@@ -126,11 +129,12 @@ class JobQueue:
     def claim(self, ticket: str) -> tuple[Record, Order]:
         def claim(redis: Any, record: Record, now: float) -> tuple[Record, Order]:
             job = record.job
-            order = Order.model_validate_json(redis.get(records.order_key(job.id)))
+            if not (order := redis.get(records.order_key(job.id))):  # canceled since we read it
+                raise SupersededError(ticket)
             job.status, job.stage = "running", "starting"
             job.seconds = {"queued": round(now - job.created.timestamp(), 3)}
             self._write(redis, record, due=now + self.settings.lease_seconds)
-            return record, order
+            return record, Order.model_validate_json(order)
 
         return self._change_attempt(ticket, "queued", claim)
 
@@ -294,7 +298,7 @@ class JobQueue:
             job_id=record.ticket,
             timeout=TIME_LIMIT_SECONDS,
             result_ttl=0,
-            failure_ttl=60,
+            failure_ttl=TICKET_LINGERS_SECONDS,
             at_front=at_front,
             pipeline=redis,
         )
@@ -302,4 +306,3 @@ class JobQueue:
     def _withdraw_ticket(self, redis: Any, record: Record) -> None:
         for key in self.rq.key, self.rq.intermediate_queue_key:
             redis.lrem(key, 0, record.ticket)
-        redis.delete(rq.job.Job.key_for(record.ticket))

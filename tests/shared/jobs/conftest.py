@@ -1,15 +1,14 @@
 import pytest
 
-from mind2matter.jobs.queue import JobQueue
-from tests.processes import redis_server
+from tests.cluster import Cluster
 
 
 @pytest.fixture
-def redis_url(tmp_path):
-    with redis_server(tmp_path) as (url, _):
-        yield url
+def cluster(tmp_path):
+    with Cluster(tmp_path, retry_seconds=[0, 0]) as cluster:
+        yield cluster
 
 
 @pytest.fixture
-def jobs(redis_url):
-    return JobQueue(redis_url)
+def jobs(cluster):
+    return cluster.jobs

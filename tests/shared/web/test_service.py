@@ -16,14 +16,14 @@ BODY = {"epochs": [[[SAMPLE]]], "channels": ["Oz"], "sfreq": 256, "unit": "uV", 
 def client():
     app = create_service("The test service")
 
-    @app.post("/json")
+    @app.post("/decode")
     def take(body: ReconstructRequest):
         if body.model == "down":
             raise UnavailableError("down", "it is down")
         if body.model == "bug":
             raise RuntimeError(body.epochs)
 
-    @app.post("/upload")
+    @app.post("/inspect")
     def upload(file: UploadFile):
         return {"on_disk": file.file.name is not None}
 
@@ -41,7 +41,7 @@ def client():
     ],
 )
 def test_a_failure_names_its_cause(client, change, status, message):
-    reply = client.post("/json", json=BODY | change)
+    reply = client.post("/decode", json=BODY | change)
     assert reply.status_code == status
     assert reply.json()["error"]["message"].startswith(message)
     assert str(SAMPLE) not in reply.text
@@ -58,7 +58,7 @@ def test_a_failure_names_its_cause(client, change, status, message):
 )
 def test_no_error_quotes_a_sample_wherever_it_was_put(client, field, samples, missing):
     body = {name: value for name, value in (BODY | {field: samples}).items() if name != missing}
-    reply = client.post("/json", json=body)
+    reply = client.post("/decode", json=body)
     assert reply.status_code == 422
     assert "73512" not in reply.text
 
@@ -66,9 +66,15 @@ def test_no_error_quotes_a_sample_wherever_it_was_put(client, field, samples, mi
 @pytest.mark.parametrize("content", [b" " * 2000, iter([b" " * 500] * 4)], ids=["sized", "chunked"])
 def test_a_body_over_the_limit_is_refused(client, monkeypatch, content):
     monkeypatch.setattr(body_limit, "MAX_JSON_BYTES", 1000)
-    reply = client.post("/json", content=content, headers={"content-type": "application/json"})
+    reply = client.post("/decode", content=content, headers={"content-type": "application/json"})
     assert (reply.status_code, reply.json()["error"]["code"]) == (413, "too_large")
 
 
+def test_the_log_of_a_bug_has_its_place_and_no_sample(client, caplog):
+    client.post("/decode", json=BODY | {"model": "bug"})
+    assert "raise RuntimeError(body.epochs)" in caplog.text
+    assert "73512" not in caplog.text
+
+
 def test_a_large_upload_stays_in_memory(client):
-    assert client.post("/upload", files={"file": bytes(5 * 2**20)}).json() == {"on_disk": False}
+    assert client.post("/inspect", files={"file": bytes(5 * 2**20)}).json() == {"on_disk": False}
