@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mind2matter.errors import InputError
+from mind2matter.errors import InputError, Mind2MatterError
 from mind2matter.language_model import load_language_model
 from mind2matter.settings import Settings
 from mind2matter_captioner.captioner import Captioner
@@ -55,7 +55,7 @@ def score_captions(
         for name in (MODEL, NOISE):
             pooled = model.pool(evidence[name][rows])
             label = model.card.labels[pooled.probabilities.argmax()]
-            captions[name].append(captioner.caption(pooled.embedding.tolist(), label))
+            captions[name].append(_caption(captioner, pooled.embedding, label))
             if name == MODEL:
                 captions[LABEL_ONLY].append(_template(label))
 
@@ -78,6 +78,16 @@ def score_captions(
         references=references,
         captions=captions,
     )
+
+
+def _caption(captioner: Captioner, embedding: np.ndarray, label: str) -> str:
+    """Empty where the language model says nothing or never stops: a miss, to be scored as one."""
+    try:
+        return captioner.caption(embedding.tolist(), label)
+    except Mind2MatterError as error:
+        if error.code not in ("empty_caption", "reply_truncated"):
+            raise
+        return ""
 
 
 def _template(label: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from mind2matter.eeg.spec import InputSpec
 from mind2matter_cli.evaluation.held_out import HeldOut
@@ -21,16 +22,22 @@ STYLE = {
     "text.parse_math": False,  # a label with dollar signs is text
     "svg.hashsalt": "report",  # the same report gives the same bytes
 }
-MOST_CHANNELS, MOST_CURVES, MOST_NAMED = 4, 10, 40
+MOST_CHANNELS, MOST_CURVES, MOST_NAMED, MOST_PICTURES = 4, 10, 40, 8
+
+Pictures = dict[str, list[Image.Image | None]]  # a row of them under each name
 
 
-def draw_figures(held: HeldOut, spec: InputSpec, decoding: DecodingReport | None) -> dict[str, str]:
+def draw_figures(
+    held: HeldOut, spec: InputSpec, decoding: DecodingReport | None, pictures: Pictures
+) -> dict[str, str]:
     with matplotlib.rc_context(STYLE):
         figures = {"evoked": _evoked(held, spec)}
         if decoding:
             figures["confusion"] = _confusion(decoding)
             figures["pools"] = _pools(decoding)
             figures["reliability"] = _reliability(decoding)
+        if pictures:
+            figures["scenes"] = _gallery(pictures)
         return {name: _data_url(figure) for name, figure in figures.items()}
 
 
@@ -114,6 +121,19 @@ def _reliability(decoding: DecodingReport) -> Figure:
     axes.errorbar(confidences, *_bars(accuracies), fmt="o", ms=4, label=MODEL)
     axes.set(xlabel="Probability of the decoded label", ylabel="Share right")
     axes.legend()
+    return figure
+
+
+def _gallery(pictures: Pictures) -> Figure:
+    figure = Figure((9.6, 1.15 * len(pictures)))
+    grid = figure.subplots(len(pictures), MOST_PICTURES, squeeze=False)
+    for axes in grid.flat:
+        axes.set(xticks=[], yticks=[], frame_on=False)
+    for row, (name, images) in zip(grid, pictures.items(), strict=True):
+        row[0].set_ylabel(name)
+        for axes, image in zip(row, images, strict=False):
+            if image:
+                axes.imshow(image, interpolation="none")
     return figure
 
 

@@ -20,7 +20,7 @@ class ImageMetrics:
         self.score(*[Image.new("RGB", (SIZE, SIZE))] * 2)  # a judge that cannot load fails now
 
     def score(self, view: Image.Image, stimulus: Image.Image) -> dict[str, float]:
-        pair = [_square_on_white(view), _square_on_white(stimulus)]
+        pair = [square_on_white(view), square_on_white(stimulus)]
         scores = {"DINOv2 distance": 1 - _cosine(self.settings.dino_model, pair)}
         if self.lpips:
             scores["CLIP similarity"] = _cosine(self.settings.clip_model, pair)
@@ -35,7 +35,7 @@ def _cosine(model_id: str, pair: list[Image.Image]) -> float:
     return float(first @ second)
 
 
-def _square_on_white(image: Image.Image) -> Image.Image:
+def square_on_white(image: Image.Image) -> Image.Image:
     padded = ImageOps.pad(ImageOps.exif_transpose(image).convert("RGBA"), (SIZE, SIZE))
     return Image.alpha_composite(Image.new("RGBA", padded.size, "white"), padded).convert("RGB")
 

@@ -14,9 +14,17 @@ from mind2matter.eeg.stimuli import Stimulus
 from mind2matter.errors import InputError
 from mind2matter.settings import Settings
 from mind2matter_cli.evaluation import shape_metrics
-from mind2matter_cli.evaluation.image_metrics import SIZE, ImageMetrics
+from mind2matter_cli.evaluation.figures import MOST_PICTURES, Pictures
+from mind2matter_cli.evaluation.image_metrics import SIZE, ImageMetrics, square_on_white
 from mind2matter_cli.evaluation.intervals import Bootstrap
-from mind2matter_cli.evaluation.report import TRUE_CAPTION, CaptionReport, SceneReport, Scores
+from mind2matter_cli.evaluation.report import (
+    MODEL,
+    NOISE,
+    TRUE_CAPTION,
+    CaptionReport,
+    SceneReport,
+    Scores,
+)
 from mind2matter_layout.planner import Planner
 from mind2matter_splatter.export.framing import framed_orbit
 from mind2matter_splatter.export.ply import read_ply
@@ -44,18 +52,19 @@ class SceneJudge:
         stimuli: Sequence[Stimulus],
         units: np.ndarray,
         progress: Callable[[str, float], None],
-    ) -> SceneReport:
+    ) -> tuple[SceneReport, Pictures]:
         """The first captions of every condition, one for each of `stimuli`."""
         written = captions.captions | {TRUE_CAPTION: captions.references}
         pairs = {name: list(zip(each, stimuli, strict=False)) for name, each in written.items()}
         wanted = defaultdict(list)
         for caption, stimulus in dict.fromkeys(pair for each in pairs.values() for pair in each):
             wanted[caption].append(stimulus)
-        measured = {}
+        measured, views = {}, {}
         for number, (caption, shown) in enumerate(wanted.items()):
             progress("scenes", number / len(wanted))
             if built := self._build(caption):
                 measured |= {(caption, each): self._measure(built, each) for each in shown}
+                views[caption] = built.view
 
         scores: Scores = defaultdict(dict)
         failures = {}
@@ -65,7 +74,12 @@ class SceneJudge:
             for score in measured[own[made[0]]] if made else ():
                 values = np.array([measured[own[row]][score] for row in made])
                 scores[score][name] = Bootstrap(units[made]).mean(values)
-        return SceneReport(prior=self.builder.object_prior.name, scores=scores, failures=failures)
+        report = SceneReport(prior=self.builder.object_prior.name, scores=scores, failures=failures)
+        first = stimuli[:MOST_PICTURES]
+        pictures: Pictures = {"shown": [_picture(each) for each in first]} if first[0].image else {}
+        for name in (MODEL, NOISE, TRUE_CAPTION):
+            pictures[name] = [views.get(caption) for caption in written[name][: len(first)]]
+        return report, pictures
 
     def _build(self, caption: str) -> Built | None:
         """None where the caption names no object that can be made."""
@@ -92,7 +106,13 @@ class SceneJudge:
             clouds = built.points, shape_metrics.normalised(self.rng.permutation(surface))
             scores["Chamfer distance"] = shape_metrics.chamfer_distance(*clouds)
             scores["Earth Mover’s distance"] = shape_metrics.earth_movers_distance(*clouds)
-        if stimulus.image:
-            with Image.open(stimulus.image) as image:
-                scores |= self.images.score(built.view, image)
+        if picture := _picture(stimulus):
+            scores |= self.images.score(built.view, picture)
         return scores
+
+
+def _picture(stimulus: Stimulus) -> Image.Image | None:
+    if stimulus.image is None:
+        return None
+    with Image.open(stimulus.image) as image:
+        return square_on_white(image)

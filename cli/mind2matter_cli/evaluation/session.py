@@ -17,10 +17,10 @@ from mind2matter_cli.configuration import configure
 from mind2matter_cli.datasets.options import load_dataset
 from mind2matter_cli.evaluation.controls import conditions
 from mind2matter_cli.evaluation.decoding import score_decoding
-from mind2matter_cli.evaluation.figures import draw_figures
+from mind2matter_cli.evaluation.figures import Pictures, draw_figures
 from mind2matter_cli.evaluation.held_out import HeldOut, from_dataset, from_recordings
 from mind2matter_cli.evaluation.page import summarise, write_report
-from mind2matter_cli.evaluation.report import CaptionReport, Report, SceneReport
+from mind2matter_cli.evaluation.report import MODEL, CaptionReport, Report, SceneReport
 from mind2matter_cli.evaluation.retrieval import score_retrieval
 from mind2matter_cli.progress import show_progress
 from mind2matter_cli.training.studies import parse_events
@@ -46,6 +46,7 @@ def evaluate(args: argparse.Namespace) -> None:
     if not described:
         notes.append("Captions were not scored: that needs --stimuli with a caption in each row.")
     decoding = retrieval = captions = scenes = None
+    pictures: Pictures = {}
     with show_progress() as progress:
         progress("decoding", 0)
         inputs = conditions(held, rng)
@@ -56,7 +57,11 @@ def evaluate(args: argparse.Namespace) -> None:
             progress("retrieval", 0)
             retrieval = score_retrieval(model, held, inputs, settings)
         if described and args.captions:
-            captions, scenes = _generate(args, model, held, evidence, settings, rng, progress)
+            captions, scenes, pictures = _generate(
+                args, model, held, evidence, settings, rng, progress
+            )
+    if captions and (empty := captions.captions[MODEL].count("")):
+        notes.append(f"{empty} of the model's captions were empty or endless, and score 0.")
 
     report = Report(
         model=model_name(args.folder),
@@ -72,7 +77,7 @@ def evaluate(args: argparse.Namespace) -> None:
         captions=captions,
         scenes=scenes,
     )
-    write_report(report, draw_figures(held, card.input, decoding), out)
+    write_report(report, draw_figures(held, card.input, decoding, pictures), out)
     print(f"{summarise(report)}\nWrote {out / 'report.html'} and {out / 'report.json'}.")
 
 
@@ -128,7 +133,7 @@ def _generate(
     settings: Settings,
     rng: np.random.Generator,
     progress: Callable[[str, float], None],
-) -> tuple[CaptionReport, SceneReport | None]:
+) -> tuple[CaptionReport, SceneReport | None, Pictures]:
     """The stages that load a language model and priors."""
     from mind2matter_cli.evaluation.captions import choose_pools, score_captions
 
@@ -139,10 +144,10 @@ def _generate(
         judge = SceneJudge(settings, args.seed, args.clip_lpips)
     captions = score_captions(args.folder, model, held, evidence, pools, settings, progress)
     if judge is None:
-        return captions, None
+        return captions, None, {}
     rows = pools[: args.scenes, 0]
     stimuli = [held.stimuli[place] for place in held.shown[rows]]
-    return captions, judge.score(captions, stimuli, held.units[rows], progress)
+    return captions, *judge.score(captions, stimuli, held.units[rows], progress)
 
 
 def unused_folder() -> Path:

@@ -36,7 +36,10 @@ class TextMetrics:
         rouge = np.array([self.rouge.score(truth, caption)["rouge1"] for caption, truth in pairs])
         sentences = [self.bleu.sentence_score(caption, [truth]) for caption, truth in pairs]
         counts = np.array([[*s.counts, *s.totals, s.sys_len, s.ref_len] for s in sentences])
-        bert = [side.numpy() for side in self.bert.score(list(captions), list(references))]
+        # The library cannot tokenise an empty caption, which earns 0 like an unrelated one.
+        said = np.array(list(map(bool, captions)))
+        sides = self.bert.score([caption or "." for caption in captions], list(references))
+        bert = [side.numpy() * said for side in sides]
 
         scores = {}
         for side, values in zip(SIDES, rouge.T, strict=True):

@@ -15,6 +15,7 @@ from mind2matter.targets import embed_texts
 from mind2matter_cli.datasets import eeg_imagenet, things_eeg2
 from mind2matter_cli.datasets.pickles import load_numpy_dict, load_torch_dict
 from mind2matter_cli.main import main
+from tests.shared.language_model.tiny_models import save_gpt2, save_mistral
 
 SYNSETS = ["n02389026", "n03888257", "n07753592"]
 SEEN = ["dog", "cat", "horse", "cow", "car", "bus", "truck", "train"]
@@ -98,17 +99,62 @@ def test_drift_passes_only_by_the_published_split_and_is_marked_confounded(image
     run("evaluate", tmp_path / "model", *dataset, "--out", tmp_path)
     report = json.loads((tmp_path / "report.json").read_text("utf-8"))
     assert (report["trials"], report["confounded"]) == (36, True)
+    assert report["decoding"]["single_trials"]["accuracy"]["model"]["low"] > 1 / 3
     assert "Confounded" in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_things_eeg2_keeps_test_repetitions_and_finds_its_images(things, tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "flags",
+    [
+        *(f"--encoder={name}" for name in ("paper", "conformer", "eegnet", "deepnet")),  # Table 1
+        *("--no-graph-attention", "--no-adaptive-margin", "--no-label"),  # Table 3
+        "--language-model={other}",  # Table 4
+    ],
+)
+def test_each_row_of_the_papers_tables_gives_its_ten_scores(imagenet, tmp_path, monkeypatch, flags):
+    """The commands of docs/datasets.md, cut short, with small language models of random weights."""
+    if flags.partition("=")[2] in ("conformer", "eegnet", "deepnet"):
+        pytest.importorskip("braindecode", reason="needs the eval extra")
+    monkeypatch.setenv("MIND2MATTER_LANGUAGE_MODEL", save_mistral(tmp_path / "mistral"))
+    monkeypatch.setenv("MIND2MATTER_CACHE_DIR", str(tmp_path / "cache"))
+    flags = flags.format(other=save_gpt2(tmp_path / "gpt2"))
+    rows = ["event,label,caption"]
+    for number, code in enumerate(load_torch_dict(imagenet / "eeg.pth")["images"]):
+        synset = code.partition("_")[0]
+        label = eeg_imagenet.NAMES[synset]
+        rows.append(f"{code},{label},A {['red', 'blue'][number % 2]} {label}.")
+        (tmp_path / synset).mkdir(exist_ok=True)
+        Image.new("RGB", (8, 8), (number, 0, 0)).save(tmp_path / synset / f"{code}.JPEG")
+    (tmp_path / "captions.csv").write_text("\n".join(rows))
+
+    data = "--dataset=eeg-imagenet", imagenet / "eeg.pth", imagenet / "all.pth"
+    data += "--images", tmp_path, "--stimuli", tmp_path / "captions.csv"
+    short = "--epochs=1", "--mapper-steps=2"
+    run("train", *data, "--published-split", flags, *short, "--out", tmp_path / "model")
+    run("evaluate", tmp_path / "model", *data, "--captions=5", "--out", tmp_path / "report")
+    report = json.loads((tmp_path / "report/report.json").read_text("utf-8"))
+    assert report["confounded"] and len(report["captions"]["scores"]) == 10
+    assert report["encoder"] == (flags.partition("--encoder=")[2] or "paper")
+    assert report["captions"]["language_model"].endswith("gpt2") == ("language" in flags)
+
+
+@pytest.fixture(scope="module")
+def things_images(things, tmp_path_factory):
+    """A plain colour for each concept."""
+    folder = tmp_path_factory.mktemp("images")
     listing = load_numpy_dict(things[1])
     for part, under in [("train", "training_images"), ("test", "test_images")]:
         names = zip(listing[f"{part}_img_concepts"], listing[f"{part}_img_files"], strict=True)
         for concept, name in names:
-            (tmp_path / under / concept).mkdir(parents=True, exist_ok=True)
-            Image.new("RGB", (2, 2)).save(tmp_path / under / concept / name)
-    dataset = things_eeg2.load(things, tmp_path, None)
+            (folder / under / concept).mkdir(parents=True, exist_ok=True)
+            colour = f"hsl({20 * int(concept[:5])}, 90%, 50%)"
+            Image.new("RGB", (2, 2), colour).save(folder / under / concept / name)
+    return folder
+
+
+def test_things_eeg2_keeps_test_repetitions_and_finds_its_images(things, things_images):
+    dataset = things_eeg2.load(things, things_images, None)
     test = dataset.part("test")
     assert (dataset.spec.channels, dataset.spec.samples) == (("O1", "Oz", "O2"), 80)
     assert (len(dataset.part("train", "val").codes), len(test.codes)) == (320, 80)
@@ -125,6 +171,16 @@ def test_unseen_concepts_are_retrieved_above_chance(things, tmp_path):
     assert report["decoding"] is None and report["retrieval"]["zero_shot"]
     first = report["retrieval"]["averages"]["4"]["top-1"]
     assert first["model"]["value"] >= 0.6 > first["noise input"]["value"]
+
+
+@pytest.mark.slow
+def test_the_things_preset_retrieves_by_image_embeddings(things, things_images, tmp_path):
+    dataset, model = ("--dataset=things-eeg2", *things, "--images", things_images), tmp_path / "m"
+    run("train", *dataset, "--published-split", "--out", model)
+    run("evaluate", model, *dataset, "--out", tmp_path)
+    retrieval = json.loads((tmp_path / "report.json").read_text("utf-8"))["retrieval"]
+    assert (retrieval["target"], retrieval["candidates"]) == (Settings().image_target, 4)
+    assert retrieval["zero_shot"] and list(retrieval["averages"]) == ["1", "4", "20"]
 
 
 @pytest.mark.parametrize("protocol", [4, 5])

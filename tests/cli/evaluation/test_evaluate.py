@@ -120,5 +120,6 @@ def test_captions_and_scenes_beat_their_controls(tmp_path, monkeypatch):
     assert rouge["model"]["low"] > rouge["shuffled trials"]["high"]
     assert rouge["model"]["value"] > rouge["label only"]["value"]
     assert len(report["scenes"]["scores"]) == 3
+    assert "The first scenes" in (out / "report.html").read_text("utf-8")
     for row in report["scenes"]["scores"].values():
         assert row["true caption"]["value"] < row["noise input"]["value"]

@@ -52,6 +52,7 @@ def test_text_scores_are_those_of_the_standard_libraries():
     assert 30 < scores["BERTScore F1"].value < 95
     for same in metrics.score(references, references, resampler).values():
         assert same.value == pytest.approx(100, abs=0.01)
+    assert not any(each.value for each in metrics.score([""] * 3, references, resampler).values())
 
 
 def test_shape_distances_between_spheres_are_the_gap_between_them():
