@@ -17,7 +17,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(build(folder, npm=False)))
-        with serve(folder, api_keys=f'{{"ada": "{KEY}"}}') as server:
+        with serve(folder, api_keys={"ada": KEY}) as server:
             yield server
 
 

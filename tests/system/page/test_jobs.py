@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.cluster import Cluster, submit
 from tests.system.page.visitor import visiting
 
 
@@ -39,19 +40,22 @@ def test_by_keyboard_alone_the_example_plays_as_a_turntable_and_downloads(visito
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
-def test_a_job_outlives_a_refused_stream_and_a_reload_and_can_be_canceled_and_deleted(
+def test_a_job_outlives_lost_streams_and_a_reload_and_can_be_canceled_and_deleted(
     visitor, page, http
 ):
     visitor.may_be_refused = True
     page.route("**/events*", lambda route: route.fulfill(status=502), times=1)
+    page.route("**/events*", lambda route: route.abort(), times=1)  # the last route comes first
     with page.expect_response(lambda reply: "/events" in reply.url and reply.ok):
         job = visitor.build("A cat, a dog, a cow and a horse.", "fine")
+        expect(page.locator("#stage-name")).to_have_text("Reconnecting…")
+    expect(page.locator("#still")).to_be_visible()
     page.reload()
     visitor.press("Cancel")
     expect(page.locator("#stage-text")).to_contain_text("Canceled")
     assert http.get(f"/jobs/{job['id']}").json()["status"] == "canceled"
 
-    page.get_by_role("heading", name="Past scenes").wait_for()
+    expect(page.locator(f"a[href='#{job['id']}']")).to_contain_text("Canceled")
     page.once("dialog", lambda question: question.accept())
     visitor.press("Delete")
     expect(page.locator(f"a[href='#{job['id']}']")).to_have_count(0)
@@ -79,6 +83,36 @@ def test_a_failed_job_shows_its_reason_and_keeps_the_caption(visitor, page, http
     reason = http.get(f"/jobs/{job['id']}").json()["error"]["message"]
     expect(page.locator("#scene-problem")).to_have_text(reason)
     expect(page.get_by_label("Caption", exact=True)).to_have_value("A zxqvw.")
+
+
+@pytest.mark.slow
+def test_progress_resumes_after_the_gateway_is_killed(browser, tmp_path):
+    with Cluster(tmp_path) as cluster:
+        cluster.start_gateway()
+        cluster.start_scripted_worker()
+        job_id = submit(cluster.http, f"until {tmp_path / 'never'}")
+        with visiting(browser, f"{cluster.url}/#{job_id}") as visitor:
+            visitor.may_be_refused = True
+            page, bar = visitor.page, visitor.page.locator("#progress")
+            expect(page.locator("#server-problem")).to_contain_text("encoder")  # none was started
+            expect(page.locator("#stage-name")).to_have_text("Working")
+            cluster.kill("gateway")
+            expect(page.locator("#stage-name")).to_have_text("Reconnecting…")
+            before = bar.evaluate("bar => bar.value")
+            cluster.restart("gateway")
+            expect(page.locator("#stage-name")).to_have_text("Working")
+            assert bar.evaluate("bar => bar.value") > before
+
+
+@pytest.mark.slow
+def test_the_view_route_shows_its_reference_and_is_not_called_retrieved(visitor, page):
+    page.get_by_label("Route").select_option("view")
+    visitor.submit("Try a simulated example")
+    expect(page.locator("#reference img")).not_to_have_js_property("naturalWidth", 0)
+    expect(page.locator("#downloads")).to_contain_text("Decoded view")
+    expect(page.locator("#badges")).not_to_contain_text("Retrieved")
+    expect(page.locator("#box-editor")).to_be_hidden()
+    assert not visitor.accessibility_faults()
 
 
 @pytest.mark.slow

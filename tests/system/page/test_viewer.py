@@ -49,9 +49,9 @@ def changed(page, before=STAGE, share=0.02):
 
 
 def dark_marks(image):
-    """The row and column of each dark mark that lies inside the object, from left to right."""
-    inside = ndimage.binary_erosion(covered(image), iterations=14)
-    marks, count = ndimage.label((image.max(-1) < 110) & inside)
+    """The row and column of each dark mark that has skin all round it, from left to right."""
+    skin = (image[..., 0] > 125) & (image[..., 0] > image[..., 2] + 30)
+    marks, count = ndimage.label(ndimage.binary_fill_holes(skin) & ~skin)
     large = [mark for mark in range(1, count + 1) if (marks == mark).sum() > 15]
     return sorted(ndimage.center_of_mass(marks > 0, marks, large), key=lambda place: place[1])
 
@@ -92,11 +92,14 @@ def test_a_muse_run_gives_an_upright_face_and_a_new_caption_a_new_scene(visitor,
     assert red > 1.5 * green
 
 
-def test_the_keyboard_orbits_and_a_stretched_box_builds_a_stretched_scene(visitor, page, http):
+@pytest.mark.slow
+def test_keys_orbit_a_moved_box_moves_the_object_and_a_lost_context_plays_video(
+    visitor, page, http
+):
     visitor.build("A cow.")
     front = changed(page)
     visitor.tab_to("#canvas")
-    for _ in range(4):
+    for _ in range(3):
         page.keyboard.press("ArrowRight")
     changed(page, front)
     visitor.press("Reset view")
@@ -105,13 +108,12 @@ def test_the_keyboard_orbits_and_a_stretched_box_builds_a_stretched_scene(visito
     changed(page, front, share=0.003)
 
     page.get_by_text("Edit the boxes").click()
-    height = float(page.get_by_label("Height").input_value())
-    page.get_by_label("Height").fill(str(2 * height))
-    page.get_by_label("y", exact=True).fill(str(height))
-    page.get_by_label("x", exact=True).fill("3")
+    page.get_by_label("x", exact=True).fill("5")
     assert not visitor.accessibility_faults()
     job = visitor.submit("Build with these boxes")
+    assert covered(changed(page)).mean() > 0.05  # the camera has followed it
+    (box,) = http.get(f"/jobs/{job['id']}").json()["layout"]["objects"]
+    assert box["center"][0] == pytest.approx(5, abs=0.1)
 
-    (box,) = job["layout"]["objects"]
-    assert box["center"][:2] == [3, height] and box["size"][1] == 2 * height
-    assert covered(changed(page)).mean() > 0.05  # the camera has followed it to x = 3
+    page.evaluate("canvas.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()")
+    expect(page.locator("#turntable")).not_to_have_js_property("currentTime", 0)

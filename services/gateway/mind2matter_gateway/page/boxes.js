@@ -26,8 +26,12 @@ function draw(reveal) {
 function fieldsOf(box, index) {
   const legend = element("legend", { className: "swatch" }, `Box ${index + 1}`);
   legend.style.setProperty("--series", colourOf(index));
-  const prompt = element("input", { value: box.prompt, oninput: () => (box.prompt = prompt.value) });
-  const lengths = (names, values) => names.map((name, axis) => field(name, number(values, axis, 0.05)));
+  const prompt = element("input", {
+    value: box.prompt,
+    oninput: () => (box.prompt = prompt.value),
+  });
+  const lengths = (names, values) =>
+    names.map((name, axis) => field(name, number(values, axis, 0.05)));
   return element(
     "fieldset",
     {},
@@ -54,7 +58,8 @@ function support(box, own) {
   for (const relation of RELATIONS) {
     for (const [index, { prompt }] of layout.objects.entries()) {
       const name = `${relation} box ${index + 1}: ${prompt}`;
-      if (index !== own) select.add(new Option(name, [relation, index], false, box[relation] === index));
+      if (index !== own)
+        select.add(new Option(name, [relation, index], false, box[relation] === index));
     }
   }
   select.addEventListener("change", () => {

@@ -12,7 +12,9 @@ const INVITATION = byId("no-decoding").textContent;
 export function showDecoding(result) {
   const { decoding, warnings = [], evoked, source } = result ?? {};
   byId("no-decoding").hidden = Boolean(decoding);
-  byId("no-decoding").textContent = result ? "This scene comes from a caption, not from EEG." : INVITATION;
+  byId("no-decoding").textContent = result
+    ? "This scene comes from a caption, not from EEG."
+    : INVITATION;
   byId("reading").hidden = !decoding;
   byId("evoked").hidden = !evoked;
   listSentences(byId("warnings"), warnings);
@@ -41,5 +43,11 @@ function shortened(labels) {
 function bar({ label, probability }) {
   const length = element("span", { className: "bar" });
   length.style.setProperty("--share", probability);
-  return element("li", {}, element("span", {}, label), length, element("span", {}, percent(probability)));
+  return element(
+    "li",
+    {},
+    element("span", {}, label),
+    length,
+    element("span", {}, percent(probability)),
+  );
 }

@@ -2,8 +2,8 @@
 
 import { element } from "./dom.js";
 
-const [WIDTH, HEIGHT] = [340, 190];
-const [LEFT, RIGHT, TOP, BOTTOM] = [32, WIDTH - 12, 18, HEIGHT - 20];
+const [WIDTH, HEIGHT] = [320, 230];
+const [LEFT, RIGHT, TOP, BOTTOM] = [26, WIDTH - 10, 18, HEIGHT - 20];
 const NAMED = 4; // the strongest channels get a colour each; more could not be told apart
 
 function shape(tag, attributes, ...children) {
@@ -25,7 +25,11 @@ function ticks(low, high) {
 
 export function drawEvoked(figure, { times, channels, unit, values }, source) {
   const traces = channels
-    .map((name, row) => ({ name, trace: values[row], peak: Math.max(...values[row].map(Math.abs)) }))
+    .map((name, row) => ({
+      name,
+      trace: values[row],
+      peak: Math.max(...values[row].map(Math.abs)),
+    }))
     .sort((one, other) => other.peak - one.peak);
   const reach = 1.05 * traces[0].peak || 1;
   const [start, end] = [times[0], times.at(-1)];

@@ -8,7 +8,7 @@ import { forget, markOpen, refreshHistory, refreshSoon, remember } from "./histo
 import { setUpKey } from "./key.js";
 import { loadModels } from "./models.js";
 import { inspect, setUpRecording } from "./recording.js";
-import { setUpScene, showNoScene, showReconnecting, showScene } from "./scene.js";
+import { setUpScene, showNoScene, showScene, showState } from "./scene.js";
 
 const sent = new Map(); // job id -> what only this tab knows of its EEG; the server keeps none
 let watching = null;
@@ -30,7 +30,7 @@ function open(job) {
     showScene({ ...state, ...own });
     remember({ ...state, ...own });
   };
-  follow(job, show, showReconnecting, signal).catch((error) => {
+  follow(job, show, () => showState("Reconnecting…"), signal).catch((error) => {
     if (signal.aborted) return;
     showNoScene();
     byId("scene-problem").textContent = error.message;
@@ -51,7 +51,11 @@ async function openAddress() {
 
 /** Jobs hold no EEG, so its average has to come from a call of its own. */
 async function reconstruct(body, { name, simulated }) {
-  const { decoding, evoked, warnings } = await call("POST", "/decode?caption=false&evoked=true", body);
+  const { decoding, evoked, warnings } = await call(
+    "POST",
+    "/decode?caption=false&evoked=true",
+    body,
+  );
   decoding.simulated ||= simulated; // the server marks simulated models; a recording may be too
   const own = { decoding, evoked, source: name };
   if (decoding.verdict === "no_response") {
@@ -66,9 +70,10 @@ async function reconstruct(body, { name, simulated }) {
   byId("decoding-title").focus();
 }
 
+/** The list comes first, to learn whether a key is needed: it works while the encoder is down. */
 async function connect() {
-  await loadModels();
-  await Promise.all([refreshHistory(), location.hash && openAddress(), inspect()]);
+  await refreshHistory();
+  await Promise.all([loadModels().then(inspect), location.hash && openAddress()]);
 }
 
 setUpKey(connect);

@@ -20,7 +20,9 @@ export function exampleModel() {
 export async function loadModels() {
   const before = choice.value;
   models = await call("GET", "/models");
-  choice.replaceChildren(...models.map(({ name }) => new Option(name, name, false, name === before)));
+  choice.replaceChildren(
+    ...models.map(({ name }) => new Option(name, name, false, name === before)),
+  );
   byId("example").hidden = !exampleModel();
   showModel();
 }
@@ -42,7 +44,7 @@ function showModel() {
     `${count(model.labels.length, "label")} from ${count(model.input.channels.length, "channel")}` +
     `${model.simulated ? " of simulated EEG" : ""}. Right on ${percent(accuracy)} of single ` +
     `held-out trials; chance is ${percent(chance)}.`;
-  byId("route-field").hidden = !model.routes?.includes("view");
+  byId("route-field").hidden = !model.routes.includes("view");
   offerEvents(model, recording?.events ?? []);
 }
 

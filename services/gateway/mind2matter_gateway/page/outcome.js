@@ -2,6 +2,7 @@
 
 import { call, jobPath } from "./api.js";
 import { attempt, byId, element, listSentences } from "./dom.js";
+import { isRetrieved } from "./wording.js";
 
 const FILES = {
   ply: "Splats",
@@ -31,9 +32,12 @@ async function download(id, kind) {
   element("a", { href: files[kind], download: "" }).click();
 }
 
-function credits({ prior, sources, notes, quality, seed, model }) {
+function credits(provenance) {
+  const { prior, sources, notes, quality, seed, model } = provenance;
   const assets = sources.map(({ name, author, licence }) => `“${name}” by ${author} (${licence})`);
-  const made = `${model ? `Model ${model}, prior` : "Prior"} ${prior}, ${quality} quality, seed ${seed}.`;
-  const retrieved = `Retrieved from the library and fitted with splats: ${assets.join("; ")}.`;
-  return [...(assets.length ? [retrieved] : []), ...notes, made];
+  const made = `${model ? `Model ${model}, prior` : "Prior"} ${prior}, ${quality} quality, seed\u00a0${seed}.`;
+  const use = isRetrieved(provenance)
+    ? "Retrieved from the library and fitted with splats"
+    : "Draws on";
+  return [...(assets.length ? [`${use}: ${assets.join("; ")}.`] : []), ...notes, made];
 }

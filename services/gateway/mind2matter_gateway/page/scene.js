@@ -5,7 +5,7 @@ import { editBoxes, editedLayout } from "./boxes.js";
 import { byId, element, onClick, onSubmit } from "./dom.js";
 import { showOutcome } from "./outcome.js";
 import { showFinished, showStill, showText } from "./stage.js";
-import { describeState, doubts, hasEnded } from "./wording.js";
+import { describeState, doubts, hasEnded, isRetrieved } from "./wording.js";
 
 const problem = byId("scene-problem");
 let shown = null;
@@ -27,25 +27,23 @@ export function showScene(job) {
   // A caption that arrives must not overwrite one that the user has begun to type.
   if (!shown?.caption && !byId("caption").value) byId("caption").value = job.caption ?? "";
   shown = job;
-  const marks = [...doubts(job), ...(job.provenance?.sources.length ? ["Retrieved"] : [])];
-  byId("badges").replaceChildren(...marks.map((mark) => element("li", { className: "badge" }, mark)));
+  const marks = [...doubts(job), ...(isRetrieved(job.provenance) ? ["Retrieved"] : [])];
+  byId("badges").replaceChildren(
+    ...marks.map((mark) => element("li", { className: "badge" }, mark)),
+  );
   byId("working").hidden = hasEnded(job);
   byId("outcome").hidden = !hasEnded(job);
   byId("build").textContent = job.caption ? "Build again" : "Build";
-  if (hasEnded(job)) showEnd(job);
-  else showProgress(job);
-}
-
-function showProgress(job) {
-  const state = describeState(job);
-  // A screen reader speaks each change, even to the same words.
-  if (byId("stage-name").textContent !== state) byId("stage-name").textContent = state;
   byId("progress").value = job.progress;
-  if (job.preview) showStill(job.preview);
+  showState(describeState(job));
+  if (hasEnded(job)) showEnd(job);
+  else if (job.preview) showStill(job.preview);
 }
 
-export function showReconnecting() {
-  byId("stage-name").textContent = "Reconnecting…";
+export function showState(state) {
+  // A screen reader speaks each change, even to the same words.
+  if (byId("stage-name").textContent === state) return;
+  byId("stage-name").textContent = byId("spoken-state").textContent = state;
 }
 
 function showEnd(job) {
@@ -63,11 +61,13 @@ function showEnd(job) {
 
 /** `open` gets each job that the panel submits, and `forget` each id that it deletes. */
 export function setUpScene(open, forget) {
-  const generate = async (body) => open(await call("POST", "/generate", { ...body, ...sceneOptions() }));
-  onSubmit(byId("caption-form"), problem, () => generate({ caption: byId("caption").value }));
-  onSubmit(byId("box-form"), problem, () =>
-    generate({ caption: byId("caption").value, layout: editedLayout() }),
-  );
+  const generate = async (layout) => {
+    const body = { caption: byId("caption").value, layout, ...sceneOptions() };
+    open(await call("POST", "/generate", body));
+    byId("stage").scrollIntoView({ block: "nearest" });
+  };
+  onSubmit(byId("caption-form"), problem, () => generate(null));
+  onSubmit(byId("box-form"), problem, () => generate(editedLayout()));
   onClick(byId("cancel"), problem, () => call("POST", `${jobPath(shown.id)}/cancel`));
   onClick(byId("delete"), problem, async () => {
     const { id } = shown;

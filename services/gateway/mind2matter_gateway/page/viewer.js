@@ -68,7 +68,10 @@ export class Viewer {
     for (const lines of this.#boxes.children) lines.material.dispose();
     this.#boxes.clear();
     for (const box of boxes) {
-      const lines = new THREE.LineSegments(EDGES, new THREE.LineBasicMaterial({ color: box.colour }));
+      const lines = new THREE.LineSegments(
+        EDGES,
+        new THREE.LineBasicMaterial({ color: box.colour }),
+      );
       lines.matrixAutoUpdate = false;
       lines.matrix = boxMatrix(box);
       this.#boxes.add(lines);

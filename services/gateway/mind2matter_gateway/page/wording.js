@@ -2,6 +2,7 @@
 
 const STAGES = {
   caption: "Writing the caption",
+  reference: "Drawing the view",
   layout: "Placing the boxes",
   objects: "Shaping the objects",
   scene: "Refining the scene",
@@ -24,6 +25,9 @@ export function doubts({ decoding }) {
     decoding?.confounded && "Confounded model",
   ].filter(Boolean);
 }
+
+/** Other priors credit assets too, but only start from them or were trained on them. */
+export const isRetrieved = (provenance) => provenance?.prior === "exemplar";
 
 /** Rounding must not turn a probability into a certainty. */
 export function percent(fraction) {
