@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from plyfile import PlyData
 
 from mind2matter.client.links import DEFAULT_URL
+from mind2matter_splatter.export.elements import read_elements
 from tests.browser import chromium, node_modules
 from tests.processes import environment, eventually
 
@@ -31,7 +31,7 @@ def test_a_script_saves_the_scene_and_calls_it_simulated(server, tmp_path, progr
         [program, EXAMPLES / example], cwd=tmp_path, env=variables, text=True, timeout=600
     )
     assert "simulated" in printed
-    assert PlyData.read(tmp_path / ply)["vertex"].count > 1000
+    assert len(read_elements(tmp_path / ply)["vertex"]) > 1000
 
 
 def test_the_three_js_page_shows_the_splats_from_another_origin(server, other_site, tmp_path):

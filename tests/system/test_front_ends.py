@@ -39,7 +39,8 @@ def test_an_array_in_binary_decodes_as_its_json_does(client):
 
 @pytest.mark.parametrize("label", ["house", "face"])
 def test_an_evoked_response_leans_the_way_of_its_epochs(client, sixth_epochs, label):
-    reply = client.decode(sixth_epochs[label].average(), model="subject1", caption=False)
+    evoked = sixth_epochs[label].drop_bad({"eeg": 100e-6}, verbose=False).average()
+    reply = client.decode(evoked, model="subject1", caption=False)
     assert (reply.decoding.labels[0].label, reply.decoding.epochs_used) == (label, 1)
 
 
@@ -90,7 +91,7 @@ def test_a_failed_job_is_printed_as_json_and_exits_with_its_message(command, cap
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--event", 2, "--max-epochs", 1], "gave up after 1 epochs: the verdict is"),
+        (["--event", 2, "--max-epochs", 1], "gave up after epoch 1: the verdict is"),
         (["--event", 7, "--timeout", 5], r"no marker 7 came .*seen: 1 \(×\d+\), 2 \(×"),
     ],
 )

@@ -40,4 +40,4 @@ def pool_until_decoded(
         if decoding.verdict == "decoded":
             return np.stack(pool)
         outcome = f"the verdict is {decoding.verdict} ({labels}). {ADVICE[decoding.verdict]}"
-    raise Mind2MatterError("not_decoded", f"gave up after {len(pool)} epochs: {outcome}")
+    raise Mind2MatterError("not_decoded", f"gave up after epoch {len(pool)}: {outcome}")

@@ -31,7 +31,7 @@ def test_pooling_passes_spoiled_and_doubtful_epochs_and_stops_once_decoded():
     [("uncertain", "face 70%.*--max-epochs"), ("no_response", "--event"), (FLAT, "flat.*TP9")],
 )
 def test_giving_up_says_after_how_many_and_why(last, reason):
-    with pytest.raises(Mind2MatterError, match=f"gave up after 3 epochs: .*{reason}"):
+    with pytest.raises(Mind2MatterError, match=f"gave up after epoch 3: .*{reason}"):
         pool(last, last, last)
 
 

@@ -1,5 +1,6 @@
 """Real LSL streams, on loopback."""
 
+import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -26,7 +27,8 @@ PATIENCE = 60
 
 @pytest.fixture(scope="module")
 def lsl():
-    return confined_lsl()
+    yield confined_lsl()
+    gc.collect()  # an outlet closes when it is collected, and later tests must not find it
 
 
 def model(**spec):
