@@ -1,9 +1,12 @@
-"""How long a one-object job takes on a warm server: by stage, and through each interface."""
+"""From a request to files on disk: through each interface, cold and warm, by stage, with memory."""
 
 import argparse
+import json
 import tempfile
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -11,77 +14,115 @@ from statistics import median
 import httpx
 import mne
 import numpy as np
+import psutil
 
 from mind2matter import Client
 from mind2matter.schemas.jobs import Job
 from mind2matter.schemas.scene import Quality
-from mind2matter.settings import Settings
+from mind2matter.settings import DEMO_MODEL, Settings
 from tests.processes import mind2matter
 from tests.system.server import Server, serve
 
+EXAMPLE = json.loads((DEMO_MODEL / "example.json").read_text())
+THREE_OBJECTS = "A teapot on a table next to a chair."
 
-def over_http(server: Server, trial: Path, quality: Quality) -> Job:
-    with httpx.Client(base_url=server.url, trust_env=False) as http:
-        reply = http.post("/reconstruct", json=http.get("/example").json() | {"quality": quality})
-        while not (job := Job(**http.get(reply.headers["location"]).json())).ended:
-            time.sleep(0.1)
+
+class Interfaces:
+    """Each makes one job, from the demo's EEG or else from a caption, and saves its files."""
+
+    def __init__(self, server: Server) -> None:
+        self.server, self.out = server, server.folder / "out"
+        self.out.mkdir()
+        info = mne.create_info(EXAMPLE["channels"], EXAMPLE["sfreq"], "eeg")
+        volts = np.array(EXAMPLE["epochs"]) * 1e-6
+        self.epochs = mne.EpochsArray(volts, info, tmin=EXAMPLE["tmin"], verbose=False)
+        self.file = server.folder / "trial-epo.fif"
+        self.epochs.save(self.file, verbose=False)
+        self._http = httpx.Client(base_url=server.url, timeout=600, trust_env=False)
+        self._client = Client(server.url)
+
+    def http(self, caption: str | None, quality: Quality) -> Job:
+        path, body = ("/generate", {"caption": caption}) if caption else ("/reconstruct", EXAMPLE)
+        events = self._http.post(path, json=body | {"quality": quality}).json()["events"]
+        job = Job.model_validate_json(self._http.get(events).text.rpartition("\ndata: ")[2])
         assert job.files, job.error
-        for url in job.files.values():
-            http.get(url).raise_for_status()
-    return job
+        for kind, url in job.files.items():
+            (self.out / kind).write_bytes(self._http.get(url).raise_for_status().content)
+        return job
+
+    def client(self, caption: str | None, quality: Quality) -> Job:
+        if caption:
+            job = self._client.generate(caption, quality=quality)
+        else:
+            job = self._client.reconstruct(self.epochs, quality=quality)
+        job.wait().save(self.out)
+        return job
+
+    def command_line(self, caption: str | None, quality: Quality) -> Job:
+        words = ("generate", caption) if caption else ("reconstruct", self.file)
+        with tempfile.TemporaryDirectory() as out:
+            options = "--url", self.server.url, "--quality", quality, "--out", out
+            mind2matter(self.server.folder, *words, *options).check_returncode()
+            return Job.model_validate_json(Path(out, "job.json").read_bytes())
 
 
-def through_client(server: Server, trial: Path, quality: Quality) -> Job:
-    with Client(server.url) as client:
-        job = client.reconstruct(mne.read_epochs(trial, verbose=False), quality=quality)
-        job.wait().save(server.folder / "out")
-    return job
+def resident_bytes(server: Server) -> int:
+    """The sum over its processes, which counts shared libraries once for each."""
+    parent = psutil.Process(server.process.pid)
+    return sum(process.memory_info().rss for process in [parent, *parent.children(recursive=True)])
 
 
-def from_command_line(server: Server, trial: Path, quality: Quality) -> Job:
-    options = "--url", server.url, "--quality", quality, "--out", server.folder / "out"
-    mind2matter(server.folder, "reconstruct", trial, *options).check_returncode()
-    return Job.model_validate_json((server.folder / "out" / "job.json").read_bytes())
+@contextmanager
+def sampling(server: Server) -> Iterator[list[int]]:
+    samples, stop = [resident_bytes(server)], threading.Event()
+
+    def sample() -> None:
+        while not stop.wait(0.1):
+            with suppress(psutil.NoSuchProcess):
+                samples.append(resident_bytes(server))
+
+    threading.Thread(target=sample, daemon=True).start()
+    yield samples
+    stop.set()
 
 
-def save_example(server: Server) -> Path:
-    example = Client(server.url).example()
-    info = mne.create_info(example.channels, example.sfreq, "eeg")
-    epochs = mne.EpochsArray(
-        np.array(example.epochs) * 1e-6, info, tmin=example.tmin, verbose=False
-    )
-    epochs.save(server.folder / "trial-epo.fif", verbose=False)
-    return server.folder / "trial-epo.fif"
-
-
-def report(name: str, run: Callable[[], Job], repeats: int) -> None:
+def report(name: str, server: Server, run: Callable[[], Job], repeats: int) -> None:
     totals, jobs = [], []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        jobs.append(run())
-        totals.append(time.perf_counter() - start)
+    with sampling(server) as memory:
+        for _ in range(repeats):
+            start = time.perf_counter()
+            jobs.append(run())
+            totals.append(time.perf_counter() - start)
     stages = {stage: median(job.seconds[stage] for job in jobs) for stage in jobs[0].seconds}
-    shares = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in stages.items())
-    print(f"{name:28} {median(totals):6.2f} s   {shares}", flush=True)
+    stages["outside the job"] = median(totals) - sum(stages.values())
+    shares = ", ".join(f"{stage} {value:.2f}" for stage, value in stages.items() if value >= 0.005)
+    print(f"| {name} | {median(totals):.2f} | {max(memory) / 1e9:.2f} | {shares} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3, help="the median is printed")
+    parser.add_argument("--repeats", type=int, default=1, help="the median is printed")
     parser.add_argument("--quality", action="append", choices=["draft", "standard", "fine"])
     args = parser.parse_args()
+    print("| What | Seconds | Peak GB of the server | Seconds by stage |\n|---|---|---|---|")
     start = time.perf_counter()
     with (
         tempfile.TemporaryDirectory() as folder,
         serve(Path(folder), library_dir=Settings().library_dir) as server,
     ):
-        print(f"{'serve, until ready':28} {time.perf_counter() - start:6.2f} s", flush=True)
-        trial = save_example(server)
-        report("first job, draft", partial(through_client, server, trial, "draft"), 1)
-        for quality in args.quality or ["draft", "standard"]:
-            for way in over_http, through_client, from_command_line:
-                name = f"{quality}, {way.__name__.replace('_', ' ')}"
-                report(name, partial(way, server, trial, quality), args.repeats)
+        seconds, gigabytes = time.perf_counter() - start, resident_bytes(server) / 1e9
+        print(f"| `serve`, until ready | {seconds:.2f} | {gigabytes:.2f} | |", flush=True)
+        ways = Interfaces(server)
+        for subject, caption in ("EEG, one object", None), ("Three objects", THREE_OBJECTS):
+            report(f"{subject}, draft, HTTP, cold", server, partial(ways.http, caption, "draft"), 1)
+            for quality in args.quality or ["draft", "standard"]:
+                for way, run in (
+                    ("HTTP", ways.http),
+                    ("client", ways.client),
+                    ("command line", ways.command_line),
+                ):
+                    name = f"{subject}, {quality}, {way}"
+                    report(name, server, partial(run, caption, quality), args.repeats)
 
 
 if __name__ == "__main__":

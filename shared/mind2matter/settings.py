@@ -84,7 +84,7 @@ class Settings(BaseSettings):
 
     retention_days: float = Field(30, gt=0)  # from a job's end
     lease_seconds: float = Field(10, gt=0)  # a worker that is silent for this long loses its job
-    retry_seconds: list[NonNegativeFloat] = [1, 3, 10, 20, 30]  # the wait after each passing fault
+    retry_seconds: list[NonNegativeFloat] = [1, 3, 10, 20, 30, 30, 30, 30]  # after passing faults
     drain_seconds: NonNegativeFloat = 5  # after SIGTERM, before the job in hand is requeued
     checkpoint_seconds: float = Field(30, gt=0)
     log_level: Literal["debug", "info", "warning", "error"] = "info"

@@ -5,9 +5,9 @@ import io
 import av
 import pytest
 from PIL import Image
-from plyfile import PlyData
 
 from mind2matter.errors import Mind2MatterError
+from tests.system.ply import splat_count
 
 
 def test_a_trial_becomes_three_files_and_says_that_it_is_simulated(http, client, example):
@@ -28,7 +28,7 @@ def test_a_trial_becomes_three_files_and_says_that_it_is_simulated(http, client,
     assert any("simulated" in warning for warning in job.warnings)
     assert (job.provenance.prior, job.provenance.seed) == ("exemplar", 3)
     files = {kind: io.BytesIO(http.get(url).content) for kind, url in job.files.items()}
-    assert PlyData.read(files["ply"])["vertex"].count > 1000
+    assert splat_count(files["ply"].read()) > 1000
     assert Image.open(files["preview"]).format == "PNG"
     with av.open(files["turntable"]) as video:
         assert video.streams.video[0].codec_context.name == "h264"

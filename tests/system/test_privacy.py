@@ -47,7 +47,7 @@ def files_open_in(process, folder):
 def as_fif(example, epochs, folder):
     info = mne.create_info(example["channels"], example["sfreq"], "eeg")
     marked = mne.EpochsArray(epochs * 1e-6, info, tmin=example["tmin"], verbose=False)
-    marked.save(folder / "marked-epo.fif", verbose=False)
+    marked.save(folder / "marked-epo.fif", overwrite=True, verbose=False)
     return "marked-epo.fif", (folder / "marked-epo.fif").read_bytes()
 
 

@@ -4,11 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from plyfile import PlyData
 from scipy.signal import resample_poly
 
 from mind2matter.errors import InputError
 from tests.processes import mind2matter
+from tests.system.ply import splat_count
 
 
 def assert_scene_of(label, job, folder):
@@ -19,7 +19,7 @@ def assert_scene_of(label, job, folder):
     assert label in box["prompt"]
     assert label in job["provenance"]["sources"][0]["name"].lower()
     assert job["provenance"]["model"] == "subject1"
-    assert box["splats"] == [0, PlyData.read(folder / "scene.ply")["vertex"].count]
+    assert box["splats"] == [0, splat_count((folder / "scene.ply").read_bytes())]
     assert box["splats"][1] > 1000
 
 

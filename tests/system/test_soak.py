@@ -10,12 +10,12 @@ import av
 import httpx
 import pytest
 from PIL import Image
-from plyfile import PlyData
 
 from mind2matter.jobs.records import DUE, WAITING
 from mind2matter.jobs.statistics import queue_status
 from tests.cluster import Cluster
 from tests.processes import COMMAND, eventually
+from tests.system.ply import splat_count
 
 JOBS, KILL_EVERY, IN_FLIGHT = 200, 12, 12
 WORKERS = "worker 1", "worker 2", "worker 3"
@@ -36,7 +36,7 @@ def answer(http, method, path, **request):
 
 
 def assert_whole(files):
-    assert PlyData.read(io.BytesIO(files["ply"]))["vertex"].count > 1000
+    assert splat_count(files["ply"]) > 1000
     Image.open(io.BytesIO(files["preview"])).load()
     with av.open(io.BytesIO(files["turntable"])) as video:
         assert sum(1 for _ in video.decode()) == video.streams.video[0].frames

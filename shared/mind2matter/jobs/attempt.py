@@ -108,6 +108,8 @@ class Attempt:
     def _build(self, build: Build) -> None:
         job, ticket = self.job, self.record.ticket
         try:
+            if self.record.setbacks:  # if the store was the fault, do not build in vain again
+                self.wait_for(self._store.check)
             with scratch_folder(Path(tempfile.gettempdir())) as folder:
                 built = build(self, folder)
                 self.report("storing", 0)
