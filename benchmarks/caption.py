@@ -1,8 +1,9 @@
-"""One caption in process, beside transformers' `generate` in float32 on the same prompts."""
+"""Captions in process, beside transformers' `generate` in float32 on the same prompts."""
 
 import copy
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -17,25 +18,30 @@ from mind2matter.targets import embed_texts
 from mind2matter_captioner.captioner import MAX_TOKENS, Captioner
 from mind2matter_captioner.mapper import BASE_MAPPER, load_mapper
 
-SHORT = [("A red car.", "car"), ("A blue fish.", "fish"), ("A green umbrella.", "umbrella")]
-SHORT += [("A yellow teapot.", "teapot"), ("A blue guitar.", "guitar"), ("A red bird.", "bird")]
-LONG = [
-    ("A brown German shepherd on a beach.", "German shepherd"),
-    ("A white grand piano on a wooden floor.", "grand piano"),
-    ("An orange jack-o'-lantern in a garden.", "jack-o'-lantern"),
-    ("A silver espresso maker in a kitchen.", "espresso maker"),
-]
+SHORT = {
+    "car": "A red car.",
+    "fish": "A blue fish.",
+    "umbrella": "A green umbrella.",
+    "teapot": "A yellow teapot.",
+}
+LONG = {
+    "German shepherd": "A brown German shepherd on a beach.",
+    "grand piano": "A white grand piano on a wooden floor.",
+    "jack-o'-lantern": "An orange jack-o'-lantern in a garden.",
+    "espresso maker": "A silver espresso maker in a kitchen.",
+}
 Caption = Callable[[Sequence[float], str], str]
 
 
 def with_generate(captioner: Captioner, network: torch.nn.Module, cached_prefix: bool) -> Caption:
     """The textbook call; with `cached_prefix`, it too reads the fixed examples only once."""
-    memory = read_prefix(network, captioner.prompt.prefix)
     vocabulary = captioner.language_model.vocabulary
+    prefix = vocabulary.embed(captioner.prompt.prefix)
+    memory = read_prefix(network, prefix)
 
     def caption(embedding: Sequence[float], label: str) -> str:
         prompt = captioner.prompt.fill(captioner.soft_tokens(embedding), label)
-        whole = torch.cat([vocabulary.embed(prompt.prefix), prompt.embeddings])[None]
+        whole = torch.cat([prefix, prompt.embeddings])[None]
         tokens = network.generate(
             inputs_embeds=whole,
             attention_mask=torch.ones(whole.shape[:2]),
@@ -48,25 +54,22 @@ def with_generate(captioner: Captioner, network: torch.nn.Module, cached_prefix:
     return caption
 
 
-def compare(name: str, captioner: Captioner, network: torch.nn.Module, cases: list) -> None:
-    clean = embed_texts(captioner.card.embedding_target, [caption for caption, _ in cases])
-    noisy = clean + np.random.default_rng(0).normal(0, 0.02, clean.shape)
-    ways = [captioner.caption, *(with_generate(captioner, network, c) for c in (False, True))]
-    seconds, same = np.zeros((len(cases), len(ways))), 0
-    for way in ways:
-        way(noisy[0].tolist(), "warm-up")
-    for row, (embedding, (_, label)) in enumerate(zip(noisy, cases, strict=True)):
-        captions = set()
-        for column, way in enumerate(ways):
+def compare(
+    name: str, ways: list[Caption], target: str, cases: dict[str, str], callers: int = 1
+) -> None:
+    """Print the mean time for a caption, with `callers` asking at once."""
+    clean = embed_texts(target, list(cases.values()))
+    noisy = (clean + np.random.default_rng(0).normal(0, 0.02, clean.shape)).tolist()
+    times, captions = [], []
+    with ThreadPoolExecutor(callers) as pool:
+        for way in ways:
             start = time.perf_counter()
-            captions.add(way(embedding.tolist(), label))
-            seconds[row, column] = time.perf_counter() - start
-        same += len(captions) == 1
-    ours, plain, cached = 1000 * np.median(seconds, axis=0)
-    print(
-        f"{name}: ours {ours:.0f} ms; generate {plain:.0f} ms ({plain / ours:.1f}x); generate with "
-        f"a cached prefix {cached:.0f} ms ({cached / ours:.1f}x); same caption {same}/{len(cases)}"
-    )
+            captions.append(list(pool.map(way, noisy, cases)))
+            times.append(1000 * (time.perf_counter() - start) / len(cases))
+    same = sum(len(set(row)) == 1 for row in zip(*captions, strict=True))
+    ours, *peers = times
+    cells = [f"{ours:.0f}", *(f"{peer:.0f} ({peer / ours:.1f}×)" for peer in peers)]
+    print(f"| {name} | {' | '.join(cells)} | {same} of {len(cases)} |")
 
 
 def main() -> None:
@@ -74,12 +77,20 @@ def main() -> None:
     model = InProcessModel(card.language_model)
     captioner = Captioner(DEMO_MODEL, card, model)
     peer = load_network(AutoModelForCausalLM, card.language_model, SETTING, dtype=torch.float32)
-    print(f"threads: {torch.get_num_threads()}")
-    compare("colour and object", captioner, peer, SHORT)
-    captioner.mapper = load_mapper(
-        BASE_MAPPER, card.embedding_size, model.vocabulary.matrix.shape[1]
-    )
-    compare("with a setting", captioner, peer, LONG)
+    ways = [
+        captioner.caption,
+        *(with_generate(captioner, peer, cached) for cached in (False, True)),
+    ]
+    for way in ways:
+        way([1.0] * card.embedding_size, "car")
+
+    print("| Caption, ms each | Ours | `generate` | `generate`, prefix cached | Same caption |")
+    print("|---|---|---|---|---|")
+    compare("colour and object", ways, card.embedding_target, SHORT)
+    compare("the same, four at once", ways, card.embedding_target, SHORT, callers=4)
+    sizes = card.embedding_size, model.vocabulary.matrix.shape[1]
+    captioner.mapper = load_mapper(BASE_MAPPER, *sizes)
+    compare("with a setting", ways, card.embedding_target, LONG)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mind2matter.eeg.preprocess import preprocess
+from mind2matter.eeg.preprocess import preprocess_kept
 from mind2matter.eeg.recordings import read_recording
 from mind2matter.language_model import load_language_model
 from mind2matter.settings import Settings
@@ -14,7 +14,7 @@ from mind2matter_cli.main import main as run_command
 from mind2matter_cli.simulator.design import COLOURS, Design
 from mind2matter_encoder.model import Model
 
-CAPTIONS = 60  # for each figure
+CAPTIONS = 100  # for each figure
 
 
 def train_without_some_pairs(folder: Path) -> None:
@@ -32,11 +32,12 @@ def colour_rates(folder: Path, viewings: int) -> tuple[float, float]:
     pairs = {str(pair.code): pair for pair in Design().pairs if pair.held_out}
     spec, recording = model.card.input, read_recording(next((folder / "eeg/test").iterdir()))
     epochs, codes = recording.cut(list(pairs), spec.tmin, spec.tmax)
-    evidence = model.read(preprocess(epochs, spec))
+    windows, kept = preprocess_kept(epochs, spec)
+    evidence = model.read(windows)
 
     rng = np.random.default_rng(0)
     shown = np.resize(list(pairs), CAPTIONS)
-    trials = [np.flatnonzero(np.array(codes) == code) for code in shown]
+    trials = [np.flatnonzero(np.array(codes)[kept] == code) for code in shown]
     pools = [model.pool(evidence[rng.choice(rows, viewings, replace=False)]) for rows in trials]
 
     def rate(sources: np.ndarray) -> float:
@@ -53,9 +54,10 @@ def colour_rates(folder: Path, viewings: int) -> tuple[float, float]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         train_without_some_pairs(Path(folder))
+        print("\n| Viewings | Colour right | With embeddings shuffled |\n|---|---|---|")
         for viewings in (1, 10):
             own, shuffled = colour_rates(Path(folder), viewings)
-            print(f"{viewings:2} viewings: colour right in {own:.0%}; shuffled, {shuffled:.0%}")
+            print(f"| {viewings} | {own:.0%} | {shuffled:.0%} |")
 
 
 if __name__ == "__main__":

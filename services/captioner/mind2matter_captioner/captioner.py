@@ -1,5 +1,6 @@
 """Embedding and predicted label in, caption out."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from mind2matter_captioner.mapper import BASE_MAPPER, Mapper, base_mapper_joins,
 from mind2matter_captioner.prompt import ARTICLE, CaptionPrompt, plain_label
 
 MAX_TOKENS = 96
+# Where the first letter doesn't tell: a unicorn, an hourglass, an MRI scanner, an 8.
+EITHER_ARTICLE = re.compile(r"(?i:u[^mnp]|uni|eu|ewe|one|hour|heir|\d)|[A-Z]([^a-z]|$)")
 
 
 class Captioner:
@@ -38,7 +41,7 @@ class Captioner:
             return self.language_model.choose(self.prompt.fill(soft, words), bare_captions(words))
         words = words if self.card.label_in_prompt else ""
         prompt = self.prompt.fill(soft, words)
-        guess = self.prompt.guess(soft, words) if self.language_model.checks_guesses else []
+        guess = self.prompt.guess(self.language_model.nearest_tokens(soft), words)
         if caption := self.language_model.write(prompt, MAX_TOKENS, guess):
             return caption
         raise Mind2MatterError(
@@ -65,8 +68,11 @@ class Captioner:
 
 
 def bare_captions(label: str) -> list[str]:
-    """Every caption that adds nothing to a label but an article."""
-    alone = f"{label[0].upper()}{label[1:]}."
-    last = label.lower().split()[-1]
-    takes_article = singular(last) == last and not ARTICLE.match(label)
-    return [f"A {label}.", f"An {label}.", alone] if takes_article else [alone]
+    """Every caption that adds nothing to a label but an article that suits its spelling."""
+    alone, lower = f"{label[0].upper()}{label[1:]}.", label.lower()
+    last = lower.split()[-1]
+    if singular(last) != last or ARTICLE.match(label):
+        return [alone]
+    if EITHER_ARTICLE.match(label):
+        return [f"A {label}.", f"An {label}.", alone]
+    return [f"{'An' if lower[0] in 'aeiou' else 'A'} {label}.", alone]

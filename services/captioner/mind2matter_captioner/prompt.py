@@ -1,7 +1,7 @@
 """The chat prompt, in which the soft tokens stand on both sides of the predicted label.
 
 Its examples show a frozen model how notes ("red car on a road") become a caption. So the mapper
-has only to supply the words around the label, and any label is copied, seen in training or not.
+has only to supply the words around the label, and the label need not be one it was trained on.
 """
 
 import re
@@ -54,11 +54,10 @@ class CaptionPrompt:
         blanks = [self._blank] * count
         return [*(blanks + before)[-_before_label(count) :], *after, *blanks][:count]
 
-    def guess(self, soft: torch.Tensor, label: str) -> list[int]:
-        """The likely caption, read off the words that the soft tokens are closest to."""
-        tokens = self.vocabulary.nearest(soft)
-        place = _before_label(len(soft))
-        tokens[place:place] = self._words(label)
+    def guess(self, nearest: list[int], label: str) -> list[int]:
+        """The likely caption, read off the tokens that the soft tokens are `nearest` to."""
+        place = _before_label(len(nearest))
+        tokens = [*nearest[:place], *self._words(label), *nearest[place:]]
         notes = self.vocabulary.decode([token for token in tokens if token != self._blank])
         article = "An" if notes.lower().startswith(tuple("aeiou")) else "A"
         return self.vocabulary.encode(f"{article} {notes}.")

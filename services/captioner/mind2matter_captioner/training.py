@@ -56,7 +56,7 @@ class MapperTrainer:
         self.network = network.to(device)
         self.vocabulary = Vocabulary(name, network.get_input_embeddings().weight)
         self.prompt = CaptionPrompt(self.vocabulary)
-        self._memory = read_prefix(network, self.prompt.prefix)
+        self._memory = read_prefix(network, self.vocabulary.embed(self.prompt.prefix))
         if network.num_parameters() >= CHECKPOINT_FROM:
             network.activation_checkpointing_enable()
             for module in network.modules():  # checkpointing needs training mode; dropout mustn't
@@ -71,9 +71,8 @@ class MapperTrainer:
             torch.cat([self.prompt.fill(tokens, label).embeddings, self.vocabulary.embed(ids[:-1])])
             for tokens, label, ids in zip(soft, labels, replies, strict=True)
         ]
-        states = self._read(
-            pad_sequence(rows, batch_first=True)
-        )  # nothing attends to later padding
+        # The padding needs no mask, since nothing attends to what comes after it.
+        states = self._read(pad_sequence(rows, batch_first=True))
         scored = [states[i, : len(rows[i])][-len(ids) :] for i, ids in enumerate(replies)]
         logits = self.network.get_output_embeddings()(torch.cat(scored)).float()
         wanted = torch.tensor([token for ids in replies for token in ids], device=logits.device)

@@ -14,15 +14,15 @@ _loading = threading.Lock()
 def load_language_model(settings: Settings) -> LanguageModel:
     """The model on the configured vLLM server, or else in this process; loaded once."""
     with _loading:
-        return _load(settings.language_model, settings.vllm_url, settings.device)
+        return _load(settings.language_model, settings.vllm_url, settings.secret, settings.device)
 
 
 @cache
-def _load(name: str, vllm_url: str, device: str) -> LanguageModel:
+def _load(name: str, vllm_url: str, secret: str, device: str) -> LanguageModel:
     if vllm_url:
         from mind2matter.language_model.vllm import VllmModel
 
-        return VllmModel(name, vllm_url)
+        return VllmModel(name, vllm_url, secret)
     from mind2matter.language_model.in_process import InProcessModel
 
     return InProcessModel(name, device)

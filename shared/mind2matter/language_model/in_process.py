@@ -18,24 +18,33 @@ from mind2matter.language_model.vocabulary import SETTING, Chat, Vocabulary
 class InProcessModel(LanguageModel):
     """The language model of the `cpu` profile."""
 
-    checks_guesses = True
-
     def __init__(self, name: str, device: str = "cpu") -> None:
         self.name = name
-        # In the stored type first, so that the weights are never held twice in float32.
-        self.network = load_network(AutoModelForCausalLM, name, SETTING, dtype="auto")
+        network = load_network(AutoModelForCausalLM, name, SETTING, dtype="auto")
+        matrix = network.get_input_embeddings().weight
+        self._tied = network.get_output_embeddings().weight is matrix
+        self._half_squares = torch.linalg.vector_norm(matrix, dim=1, dtype=torch.float32) ** 2 / 2
+        self._vocabulary = Vocabulary(name, matrix.clone())  # or the whole file stays mapped
+        network.set_input_embeddings(torch.nn.Identity())  # it is given embeddings, never tokens
         if device == "cpu":
-            pack_linears(self.network.base_model)
-            self.network.float()
-        else:
-            self.network.to(device)
-        self._vocabulary = Vocabulary(name, self.network.get_input_embeddings().weight)
-        self._read_prefix = lru_cache(maxsize=4)(lambda prefix: read_prefix(self.network, prefix))
+            pack_linears(network)
+        self.network = network.to(device, torch.float32 if device == "cpu" else None)
+        self._read_prefix = lru_cache(maxsize=4)(
+            lambda prefix: read_prefix(self.network, self.vocabulary.embed(prefix))
+        )
         self._running = threading.Lock()  # passes at once would only share the same cores
 
     @property
     def vocabulary(self) -> Vocabulary:
         return self._vocabulary
+
+    @torch.no_grad()
+    def nearest_tokens(self, embeddings: torch.Tensor) -> list[int]:
+        if not self._tied:  # else the output layer is the product with every token's embedding
+            return []
+        inputs = embeddings.to(self.network.device, self.network.dtype)
+        products = self.network.get_output_embeddings()(inputs).cpu()
+        return (products - self._half_squares).argmax(1).tolist()
 
     def write(self, prompt: SoftPrompt, max_tokens: int, guess: Sequence[int] = ()) -> str:
         return self._decode(prompt, max_tokens, list(guess), self.vocabulary.line_ends)
@@ -63,7 +72,7 @@ class InProcessModel(LanguageModel):
     ) -> str:
         """Greedy decoding, in which each pass also checks the guess and keeps what it got right.
 
-        A pass costs the time to read the weights, so ten tokens cost little more than one.
+        A pass has to read all the weights, so ten tokens cost only about twice as much as one.
         """
         memory, unread = self._memory(prompt), prompt.embeddings
         reply: list[int] = []
@@ -95,8 +104,9 @@ class InProcessModel(LanguageModel):
 
 
 @torch.no_grad()
-def read_prefix(network: Any, prefix: Sequence[int]) -> DynamicCache:
-    """The keys and values of the tokens that every prompt starts with."""
+def read_prefix(network: Any, embeddings: torch.Tensor) -> DynamicCache:
+    """The keys and values of the embeddings [tokens, hidden] that every prompt starts with."""
     memory = DynamicCache()
-    network.base_model(torch.tensor([prefix], device=network.device), cache=memory)
+    inputs = embeddings.to(network.device, network.dtype)[None]
+    network.base_model(inputs_embeds=inputs, cache=memory)
     return memory

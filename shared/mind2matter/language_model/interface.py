@@ -32,12 +32,15 @@ class LanguageModel(ABC):
     """A frozen causal language model. Every method may be called from several threads."""
 
     name: str
-    checks_guesses = False  # whether a guess is worth making for `write`
 
     @property
     @abstractmethod
     def vocabulary(self) -> Vocabulary:
         """Its tokenizer and input embeddings."""
+
+    def nearest_tokens(self, embeddings: torch.Tensor) -> list[int]:
+        """The token closest to each embedding [n, hidden], or none where that is costly to find."""
+        return []
 
     @abstractmethod
     def write(self, prompt: SoftPrompt, max_tokens: int, guess: Sequence[int] = ()) -> str:

@@ -18,6 +18,7 @@ from mind2matter.language_model.vocabulary import (
     as_messages,
     read_matrix,
 )
+from mind2matter.rest import bearer
 
 TIMEOUT = 120.0  # seconds; a 7B model writes sixteen boxes in about thirty
 
@@ -25,11 +26,13 @@ TIMEOUT = 120.0  # seconds; a 7B model writes sixteen boxes in about thirty
 class VllmModel(LanguageModel):
     """The language model of the `gpu` profile."""
 
-    def __init__(self, name: str, url: str, timeout: float = TIMEOUT) -> None:
+    def __init__(self, name: str, url: str, key: str = "", timeout: float = TIMEOUT) -> None:
         self.name = name
         self.url = url.rstrip("/").removesuffix("/v1")
         # With a transport of its own, the client ignores any proxy in the environment.
-        self._http = httpx.Client(timeout=timeout, transport=httpx.HTTPTransport())
+        self._http = httpx.Client(
+            headers=bearer(key), timeout=timeout, transport=httpx.HTTPTransport()
+        )
         served = [model["id"] for model in self._call("GET", "/v1/models", "data")]
         if name not in served:
             raise self._fault(
@@ -92,6 +95,9 @@ class VllmModel(LanguageModel):
         except (httpx.RequestError, httpx.InvalidURL) as error:
             cause = f"does not answer ({error}). Start it, or correct MIND2MATTER_VLLM_URL"
             raise self._fault("unreachable", cause) from error
+        if reply.status_code == 401:
+            cause = "refuses our key. Set MIND2MATTER_SECRET to its VLLM_API_KEY"
+            raise self._fault("vllm_refused", cause)
         if reply.is_error and "enable-prompt-embeds" in reply.text:
             cause = "takes no prompt embeddings. Start it with --enable-prompt-embeds"
             raise self._fault("no_prompt_embeds", cause)

@@ -3,7 +3,6 @@
 import json
 import threading
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -44,15 +43,6 @@ class Vocabulary:
     def embed(self, tokens: Sequence[int]) -> torch.Tensor:
         """Input embeddings [tokens, hidden], in float32 on the CPU."""
         return self.matrix[list(tokens)].float().cpu()
-
-    def nearest(self, embeddings: torch.Tensor) -> list[int]:
-        """The token that each of some embeddings [n, hidden] is closest to."""
-        products = embeddings.to(self.matrix) @ self.matrix.T
-        return (products - self._half_squares).argmax(1).tolist()
-
-    @cached_property
-    def _half_squares(self) -> torch.Tensor:
-        return self.matrix.norm(dim=1) ** 2 / 2
 
     def render(self, chat: Chat) -> str:
         """A chat in the model's own template, up to where the assistant answers."""
