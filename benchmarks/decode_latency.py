@@ -156,9 +156,7 @@ def main() -> None:
             (folder / name).mkdir()
             model.save(folder / name)
         with serve(folder, *(f"--model={folder / name}" for name in models)) as server:
-            print(
-                "| Request | Median ms | 99th percentile | Server's CPU ms | Decoding's peak MB |"
-            )
+            print("| Request | Median ms | 99th percentile | Server CPU ms | Decoding peak MB |")
             print("|---|---|---|---|---|")
             port, pid = int(server.url.rpartition(":")[2]), server.process.pid
             compare_one_epoch(epochs.take(whole), codes[whole], port, pid)

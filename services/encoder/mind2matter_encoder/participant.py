@@ -7,7 +7,7 @@ import numpy as np
 
 from mind2matter.eeg.channels import listed
 from mind2matter.eeg.epochs import Epochs
-from mind2matter.eeg.preprocess import preprocess
+from mind2matter.eeg.preprocess import preprocess_kept
 from mind2matter.errors import InputError
 from mind2matter.model_folder import ModelCard, model_name
 from mind2matter.schemas.decoding import Decoding, EncoderReply, Evoked, LabelProbability, ModelInfo
@@ -35,9 +35,10 @@ class Participant:
         if route not in self.routes:
             raise no_view_route(self.name)
         card = self.model.card
-        usable = preprocess(epochs, card.input)
-        # An epoch that is sent twice is still one viewing.
-        windows = usable[list({each.tobytes(): row for row, each in enumerate(usable)}.values())]
+        usable, kept = preprocess_kept(epochs, card.input)
+        # An epoch that is sent twice is still one viewing. Filtering may round the two apart.
+        hashes = [hash(epochs.data[row].tobytes()) for row in np.flatnonzero(kept)]
+        windows = usable[np.sort(np.unique(hashes, return_index=True)[1])]
         pooled = self.model.decode(windows)
         decoding = Decoding(
             labels=[

@@ -1,6 +1,7 @@
 """The guard: is the chosen encoder better than chance on what it never saw?"""
 
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 from scipy.stats import rankdata
@@ -65,12 +66,8 @@ def _labellings(design: Design, seed: int) -> np.ndarray:
     """The true labels of the units, then the permuted ones."""
     rng, small = np.random.default_rng(seed), np.min_scalar_type(design.unit_labels.max())
     count = PERMUTATIONS if len(design.unit_labels) > FEW_BLOCKS else PERMUTATIONS_OF_FEW
-    return np.array(
-        [
-            design.unit_labels.astype(small),
-            *(y.astype(small) for y in design.relabellings(count, rng)),
-        ]
-    )
+    labellings = chain([design.unit_labels], design.relabellings(count, rng))
+    return np.array([labels.astype(small) for labels in labellings])
 
 
 def _held_out_scores(
