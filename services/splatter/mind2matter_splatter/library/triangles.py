@@ -11,8 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from mind2matter_splatter.render.jit import parallel
+
 CUTOUT = 0.5  # a texel less opaque than this is a hole
 TIE = 1 + 2e-5  # of two faces in one plane the earlier is seen, or they would flicker
+CHUNK, BAND = 2048, 48  # the faces, and the rows, that a thread takes at a time
 
 
 class Paint(NamedTuple):
@@ -23,6 +26,14 @@ class Paint(NamedTuple):
     texture_ids: np.ndarray  # [F] int32, -1 for none
     texels: np.ndarray  # [N, 4] uint8: every texture's rows, end to end
     sheets: np.ndarray  # [T, 4] int64: first texel, width, height, and whether it has holes
+
+
+class Outlines(NamedTuple):
+    """Where each face lies in one view."""
+
+    edges: np.ndarray  # [F, 3, 3] float64: each edge's function of (x, y, 1)
+    spans: np.ndarray  # [F, 4] int32: top, bottom, left and right; zeros if it covers no pixel
+    volumes: np.ndarray  # [F] float64: the determinant of its corners
 
 
 @njit(forceinline=True, _nrt=False, error_model="numpy")
@@ -87,18 +98,7 @@ def _covered(screen: np.ndarray, i: int, j: int, k: int, axis: int, size: int) -
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def find_nearest(
-    vertices: np.ndarray,  # [V, 3]
-    faces: np.ndarray,  # [F, 3]
-    paint: Paint,
-    projection: np.ndarray,  # [3, 4]
-    nearness: np.ndarray,  # out [H, W]: 1 / depth, or 0 where nothing is seen
-    seen: np.ndarray,  # out [H, W]: the face, or -1
-) -> np.ndarray:
-    """Find the nearest face at each pixel. Returns the faces' edge functions [F, 3, 3]."""
-    height, width = seen.shape
-    nearness[:] = 0
-    seen[:] = -1
+def _to_screen(vertices: np.ndarray, projection: np.ndarray) -> np.ndarray:
     screen = np.empty((len(vertices), 5))  # x w, y w, w, x, y
     for n in range(len(vertices)):
         for row in range(3):
@@ -106,24 +106,53 @@ def find_nearest(
             for axis in range(3):
                 screen[n, row] += projection[row, axis] * vertices[n, axis]
         screen[n, 3], screen[n, 4] = screen[n, 0] / screen[n, 2], screen[n, 1] / screen[n, 2]
+    return screen
 
-    edges = np.empty((len(faces), 3, 3))
-    for face in range(len(faces)):
+
+@parallel
+def _outline(
+    chunk: int, screen: np.ndarray, faces: np.ndarray, height: int, width: int, out: Outlines
+) -> None:
+    edges, spans, volumes = out
+    for face in range(chunk * CHUNK, min((chunk + 1) * CHUNK, len(faces))):
         i, j, k = faces[face, 0], faces[face, 1], faces[face, 2]
         top, bottom = _covered(screen, i, j, k, 1, height)
         left, right = _covered(screen, i, j, k, 0, width)
-        if top >= bottom or left >= right:
+        if top >= bottom or left >= right or i == j or j == k or k == i:
             continue
         # Two faces compute a shared edge from the same products, so no pixel falls between them.
         for edge, (p, q) in enumerate(((j, k), (k, i), (i, j))):
             edges[face, edge, 0] = screen[p, 1] * screen[q, 2] - screen[p, 2] * screen[q, 1]
             edges[face, edge, 1] = screen[p, 2] * screen[q, 0] - screen[p, 0] * screen[q, 2]
             edges[face, edge, 2] = screen[p, 0] * screen[q, 1] - screen[p, 1] * screen[q, 0]
-        volume = 0.0
+        volumes[face] = 0
         for axis in range(3):
-            volume += edges[face, 0, axis] * screen[i, axis]
-        if volume == 0 or i == j or j == k or k == i:
+            volumes[face] += edges[face, 0, axis] * screen[i, axis]
+        if volumes[face] != 0:
+            spans[face, 0], spans[face, 1], spans[face, 2], spans[face, 3] = (
+                top,
+                bottom,
+                left,
+                right,
+            )
+
+
+@parallel
+def _find_nearest(
+    band: int, outlines: Outlines, paint: Paint, nearness: np.ndarray, seen: np.ndarray
+) -> None:
+    edges, spans, volumes = outlines
+    first, last = band * BAND, min((band + 1) * BAND, len(seen))
+    for row in range(first, last):
+        for column in range(seen.shape[1]):
+            nearness[np.uint64(row), np.uint64(column)] = 0
+            seen[np.uint64(row), np.uint64(column)] = -1
+
+    for face in range(len(spans)):
+        top, bottom = max(spans[face, 0], first), min(spans[face, 1], last)
+        if top >= bottom:
             continue
+        left, right, volume = spans[face, 2], spans[face, 3], volumes[face]
         facing = math.copysign(1.0, volume)
         per_x = (edges[face, 0, 0] + edges[face, 1, 0] + edges[face, 2, 0]) / volume
         per_y = (edges[face, 0, 1] + edges[face, 1, 1] + edges[face, 2, 1]) / volume
@@ -155,16 +184,58 @@ def find_nearest(
                             continue
                     nearness[line, column] = near
                     seen[line, column] = face
-    return edges
 
 
-@njit(
-    nogil=True,
-    cache=True,
-    _nrt=False,
-    error_model="numpy",
-    fastmath={"contract", "arcp", "reassoc"},
-)
+@njit(_nrt=False, error_model="numpy", fastmath={"contract", "arcp", "reassoc"})
+def _shade_row(
+    row: int, seen: np.ndarray, edges: np.ndarray, paint: Paint, rgb: np.ndarray, alpha: np.ndarray
+) -> None:
+    samples = len(seen) // len(alpha)
+    share = 1 / samples**2
+    for column in range(alpha.shape[1]):
+        red, green, blue, covered = 0.0, 0.0, 0.0, 0
+        for y in range(row * samples, (row + 1) * samples):
+            for x in range(column * samples, (column + 1) * samples):
+                face = seen[np.uint64(y), np.uint64(x)]
+                if face < 0:
+                    continue
+                a, b, c = _barycentric(edges, np.uint64(face), x + 0.5, y + 0.5)
+                if a + b + c > 0:  # not a number on a face seen edge-on
+                    color = _color(paint, np.uint64(face), a, b, c)
+                    red, green, blue = red + color[0], green + color[1], blue + color[2]
+                    covered += 1
+        if covered:
+            rgb[row, column, 0] = red * share
+            rgb[row, column, 1] = green * share
+            rgb[row, column, 2] = blue * share
+            alpha[row, column] = covered * share
+
+
+@parallel
+def _shade(
+    band: int, seen: np.ndarray, edges: np.ndarray, paint: Paint, rgb: np.ndarray, alpha: np.ndarray
+) -> None:
+    for row in range(band * BAND, min((band + 1) * BAND, len(alpha))):
+        _shade_row(row, seen, edges, paint, rgb, alpha)
+
+
+def find_nearest(
+    vertices: np.ndarray,  # [V, 3]
+    faces: np.ndarray,  # [F, 3]
+    paint: Paint,
+    projection: np.ndarray,  # [3, 4]
+    nearness: np.ndarray,  # out [H, W]: 1 / depth, or 0 where nothing is seen
+    seen: np.ndarray,  # out [H, W]: the face, or -1
+) -> np.ndarray:
+    """Find the nearest face at each pixel. Returns the faces' edge functions [F, 3, 3]."""
+    count = len(faces)
+    outlines = Outlines(np.empty((count, 3, 3)), np.zeros((count, 4), np.int32), np.empty(count))
+    screen = _to_screen(vertices, projection)
+    _outline(math.ceil(count / CHUNK), screen, faces, *seen.shape, outlines)
+    _find_nearest(math.ceil(len(seen) / BAND), outlines, paint, nearness, seen)
+    return outlines.edges
+
+
 def shade(
     seen: np.ndarray,  # [H s, W s], from `find_nearest`
     edges: np.ndarray,
@@ -173,26 +244,7 @@ def shade(
     alpha: np.ndarray,  # out [H, W], zero on entry
 ) -> None:
     """Average the s × s samples of each pixel."""
-    samples = len(seen) // len(alpha)
-    share = 1 / samples**2
-    for row in range(alpha.shape[0]):
-        for column in range(alpha.shape[1]):
-            red, green, blue, covered = 0.0, 0.0, 0.0, 0
-            for y in range(row * samples, (row + 1) * samples):
-                for x in range(column * samples, (column + 1) * samples):
-                    face = seen[np.uint64(y), np.uint64(x)]
-                    if face < 0:
-                        continue
-                    a, b, c = _barycentric(edges, np.uint64(face), x + 0.5, y + 0.5)
-                    if a + b + c > 0:  # not a number on a face seen edge-on
-                        color = _color(paint, np.uint64(face), a, b, c)
-                        red, green, blue = red + color[0], green + color[1], blue + color[2]
-                        covered += 1
-            if covered:
-                rgb[row, column, 0] = red * share
-                rgb[row, column, 1] = green * share
-                rgb[row, column, 2] = blue * share
-                alpha[row, column] = covered * share
+    _shade(math.ceil(len(alpha) / BAND), seen, edges, paint, rgb, alpha)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")

@@ -27,7 +27,7 @@ from mind2matter_splatter.priors.base import (
 RULED_OUT = -20.0  # the log weight under which an exemplar is no longer rendered
 
 _WARM = Recipe(
-    steps=90,
+    steps=80,
     sizes=(256,),
     rates=Rates(means=1.2e-3, quats=0.02, log_scales=0.08, logits=0.2, colors=0.02),
     views=1,
@@ -40,22 +40,23 @@ OBJECT_RECIPES: Mapping[Quality, Recipe] = {
     "draft": _WARM,
     "standard": replace(
         _WARM,
-        steps=300,
+        steps=200,
         close_up=384,
-        final_rate=0.04,
-        splats=15_000,
-        budget=16_000,
-        densify_every=60,
+        rates=_WARM.rates._replace(quats=0.03, log_scales=0.1, logits=0.3),
+        final_rate=0.05,
+        splats=12_000,
+        budget=13_000,
+        densify_every=50,
     ),
     "fine": replace(
         _WARM,
-        steps=1000,
-        close_up=512,
-        rates=_WARM.rates._replace(means=5e-4, log_scales=0.05),
+        steps=800,
+        close_up=448,
+        rates=_WARM.rates._replace(means=7e-4, log_scales=0.07),
         largest=0.02,
         final_rate=0.02,
-        splats=36_000,
-        budget=40_000,
+        splats=32_000,
+        budget=36_000,
         densify_every=150,
     ),
 }
