@@ -28,3 +28,9 @@ def yawed(quats: Tensor, yaw: Tensor) -> Tensor:
     """Quaternions [N, 4] followed by that same turn."""
     w, x, y, z = quats.unbind(1)
     return (yaw / 2).cos() * quats + (yaw / 2).sin() * torch.stack([-y, z, w, -x], 1)
+
+
+def tipped_back(quats: Tensor) -> Tensor:
+    """Quaternions [N, 4] followed by the quarter turn about X that takes +Z to +Y."""
+    w, x, y, z = quats.unbind(1)
+    return (quats + torch.stack([x, -w, z, -y], 1)) / 2**0.5

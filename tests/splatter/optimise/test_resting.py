@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 from mind2matter.schemas.layout import Box
 from mind2matter_splatter.optimise.part import fit
-from mind2matter_splatter.optimise.resting import GROUND, settle
-from mind2matter_splatter.rotations import yaw_matrix
+from mind2matter_splatter.optimise.resting import GROUND, concealing, settle
+from mind2matter_splatter.rotations import rotate, yaw_matrix
 from tests.splatter.optimise import shapes
 
 SHAPES = {
@@ -63,6 +63,24 @@ def test_an_object_inside_an_open_container_lies_on_its_floor():
 def test_an_object_inside_a_closed_one_is_not_put_on_its_roof():
     (_, ball), _ = settled(small("cube", (0, 0.5, 0), 1), small("ball", (0, 0.3, 0), inside=0))
     assert ball.centre.tolist() == pytest.approx([0, 0.3, 0])
+
+
+def test_an_object_inside_a_car_is_neither_on_its_bonnet_nor_through_its_roof():
+    car = shapes.shape(shapes.blocks([(0, 0, 0), (20, 3, 8)], [(0, 3, 0), (12, 6, 8)]))
+    boxes = [Box(prompt="car", center=(0, 0.5, 0), size=(2, 1, 1)), small("ball", (0, 0.5, 0), 0.6)]
+    boxes[1].inside = 0
+    parts, supports = settle([fit(boxes[0], car), fit(boxes[1], SHAPES["ball"])], boxes)
+    assert concealing(parts, boxes, supports) == [0]
+
+
+def test_a_slab_is_laid_on_its_back_in_a_flat_box():
+    slab = shapes.shape(shapes.blocks([(0, 0, 0), (10, 8, 1)]))
+    part = fit(Box(prompt="pizza", center=(0, 0.1, 0), size=(1, 0.2, 1)), slab)
+    assert part.size.tolist() == pytest.approx([1, 0.1, 0.8])
+    front = slab.splats.means[:, 2] > 0.0499
+    normals = rotate(part.splats.quats, torch.tensor([[0.0, 0, 1]]))[front]
+    assert normals[:, 1].abs().mean() > 0.99
+    assert part.splats.means[front, 1].min() == pytest.approx(part.solid.bounds[1, 1], abs=1e-3)
 
 
 def test_an_object_too_tall_for_its_container_stands_out_of_the_top():

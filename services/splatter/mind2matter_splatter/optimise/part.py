@@ -12,12 +12,13 @@ from mind2matter.schemas.scene import Source
 from mind2matter_splatter.library.solid import Solid
 from mind2matter_splatter.priors.base import Painter, Views
 from mind2matter_splatter.priors.exemplar import painter
-from mind2matter_splatter.rotations import yaw_matrix, yawed
+from mind2matter_splatter.rotations import tipped_back, yaw_matrix, yawed
 from mind2matter_splatter.splats import Splats
 
 GLASS = 0.09  # the opacity left to each splat of a see-through object; several overlap
 STRAYS = 0.002  # the share of the splats that may lie beyond each face of an invented shape's box
 WORTH_TURNING = 1.3  # how much larger an object must fit for it to be turned side-on
+SLAB, WORTH_LAYING = 0.4, 1.8  # the depth for its height, and the gain, at which it is laid flat
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Shape:
         low, high = dense.quantile(torch.tensor([STRAYS, 1 - STRAYS]).to(dense), dim=0)
         centred = replace(splats, means=splats.means - (low + high) / 2)
         return Shape(centred, high - low, None, source)
+
+    def laid_flat(self) -> "Shape":
+        """On its back, with its front upwards."""
+        turn = torch.tensor([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+        means = self.splats.means @ turn[:3, :3].T.to(self.extent)
+        splats = replace(self.splats, means=means, quats=tipped_back(self.splats.quats))
+        solid = self.solid.transformed(turn.numpy()) if self.solid else None
+        return Shape(splats, self.extent[[0, 2, 1]], solid, self.source)
 
 
 @dataclass(frozen=True)
@@ -118,6 +127,9 @@ def fit(box: Box, shape: Shape) -> Part:
     extent = shape.extent.clamp(min=1e-4)
     room = torch.tensor(box.size).to(extent)
     scale, turned = (room / extent).min(), (room.flip(0) / extent).min()
+    flat = (room / extent[[0, 2, 1]]).min()
+    if extent[2] < SLAB * extent[1] and flat > WORTH_LAYING * max(scale, turned):
+        return fit(box, shape.laid_flat())  # a picture of a pizza shows it from above
     yaw = box.yaw
     if turned > WORTH_TURNING * scale:
         scale, yaw = turned, yaw + 90
@@ -140,7 +152,9 @@ def composed(parts: Sequence[Part]) -> Painter:
         return painter(Solid.join(solids))
 
     def paint(views: Views) -> Tensor:
-        return Splats.join([part.placed() for part in parts]).render(views.cameras, views.background)
+        return Splats.join([part.placed() for part in parts]).render(
+            views.cameras, views.background
+        )
 
     return paint
 

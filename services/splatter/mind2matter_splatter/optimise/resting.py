@@ -1,5 +1,6 @@
 """Rest each object on the real surface beneath it, such as a chair's seat, and not on its box."""
 
+import math
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
 
@@ -16,7 +17,7 @@ Supports = dict[int, int]  # an object's index to that of what holds it up; floa
 
 TOUCHING = 0.05  # a gap under this share of a box's height is contact
 SHALLOW = 0.15  # a container with less depth than this share of its height is closed
-SUNK = 0.3  # the share of an object that goes into a container which it does not fit
+SUNK = 0.12  # the share of an object that goes into a container which it does not fit
 LEAST_SHRINK = 0.5  # an object is not made smaller than this to fit under another
 
 
@@ -41,6 +42,8 @@ def settle(parts: Sequence[Part], boxes: Sequence[Box]) -> tuple[list[Part], Sup
             parts[i], supports[i] = seated, host
         elif _top(boxes[i]) > _top(boxes[host]):
             parts[i] = _emerging(parts[i], parts[host])
+        else:
+            parts[i] = _enclosed(parts[i], parts[host])
     return close_gaps(parts, supports), supports
 
 
@@ -149,17 +152,34 @@ def _seated(part: Part, host: Part, neighbours: list[Part], *, inside: bool) -> 
         cost += 4 * np.isfinite(spots.floors(_points(neighbour))).mean(1)
 
     best = cost.argmin()
-    if inside and (depth[best] < SHALLOW or air[best].mean() > 0.5):
-        return None
     x, z = spots.shifts[best]
-    return part.moved(torch.tensor([x, -falls[best], z]))
+    seated = part.moved(torch.tensor([x, -falls[best], z]))
+    if inside and (air[best].mean() > 0.5 or not _walled_in(seated, host)):
+        return None
+    return seated
+
+
+def _walled_in(part: Part, host: Part) -> bool:
+    """Whether the host rises all round the part, as it does not round a car's bonnet."""
+    surface = host.surface()
+    walls = surface[surface[:, 1] > float(part.bottom + SHALLOW * host.size[1])] - part.centre.cpu()
+    angles = walls[:, 0].atan2(walls[:, 2]).sort().values
+    return len(angles) > 0 and bool(angles.diff(append=angles[:1] + math.tau).max() < math.pi)
+
+
+def _enclosed(part: Part, host: Part) -> Part:
+    """The part kept under the roof of a host that came out lower than its box."""
+    height = float(part.size[1])
+    room = float(host.bottom + (1 - SHALLOW / 2) * host.size[1] - part.bottom)
+    factor = min(1, max(room / height, LEAST_SHRINK))
+    return part.moved(torch.tensor([0, height * (factor - 1) / 2, 0]), factor)
 
 
 def _emerging(part: Part, host: Part) -> Part:
     """The part sunk into the top of a host that it is too large to enter, as a flower in a vase."""
     surface = _points(host)
     top = surface[:, 1].max()
-    rim = surface[surface[:, 1] > top - SHALLOW * float(host.size[1])]
+    rim = surface[surface[:, 1] > top - TOUCHING * float(host.size[1])]
     spread = (part.centre - host.centre).cpu().numpy() * footprint(rim) / footprint(surface)
     x, _, z = (rim.min(0) + rim.max(0)) / 2 + spread
     centre = torch.tensor([x, top + (0.5 - SUNK) * float(part.size[1]), z])
