@@ -43,7 +43,7 @@ def require_gsplat(device: str) -> None:
             f"torch finds {found} GPUs: check `nvidia-smi`, and in Docker the GPU reservation"
         )
     if not util.find_spec("gsplat") or metadata.version("gsplat") != GSPLAT:
-        raise refuse(f"gsplat {GSPLAT} is not installed: run `pip install 'mind2matter[gpu]'`")
+        raise refuse(f"gsplat {GSPLAT} is not installed: run `pip install '.[gpu]'` in the clone")
     toolkit = f"install the CUDA {torch.version.cuda} toolkit with nvcc, and a C++ compiler"
     try:
         kernels = import_module("gsplat.cuda._backend")._C
