@@ -54,6 +54,7 @@ function describe(recording) {
 function take(chosen) {
   if (!chosen.length) return;
   files = [...chosen];
+  byId("recording-form").classList.add("filled");
   inspect();
 }
 
