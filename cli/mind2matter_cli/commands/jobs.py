@@ -55,7 +55,8 @@ def _list(jobs: "list[RemoteJob]", as_json: bool) -> None:
     for job in jobs:
         doubts = "".join(f"  [{warning.partition(':')[0].lower()}]" for warning in job.warnings)
         created = f"{job.created.astimezone():%Y-%m-%d %H:%M}"
-        print(printable(f"{job.id}  {created}  {job.status:9}  {job.caption or ''}{doubts}"))
+        subject = job.caption or (job.decoding.labels[0].label if job.decoding else "")
+        print(printable(f"{job.id}  {created}  {job.status:9}  {subject}{doubts}"))
 
 
 def _show(job: "RemoteJob", as_json: bool) -> None:

@@ -78,7 +78,8 @@ def recording_files(name: str | PathLike[str]) -> list[Path]:
     return [path, *companions(path)]
 
 
-def _archive(data: Any, **described: Any) -> bytes:
+def _archive(data: Any, **described: Any) -> io.BytesIO:
+    """As a file, which httpx sends in pieces; given bytes, it copies the rest after each write."""
     try:
         samples = np.array(data, np.float32, ndmin=3, copy=None)
     except (TypeError, ValueError):
@@ -86,7 +87,7 @@ def _archive(data: Any, **described: Any) -> bytes:
         raise InputError("ragged_epochs", message) from None
     archive = io.BytesIO()
     np.savez(archive, data=samples, **described)
-    return archive.getvalue()
+    return archive
 
 
 def _from_array(data: Any, given: dict[str, Any]) -> dict[str, Any]:

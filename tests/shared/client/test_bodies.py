@@ -17,7 +17,8 @@ ARRAY = {"channels": NAMES[:3], "sfreq": 100, "unit": "uV", "tmin": -0.1}
 
 def sent(eeg, **options):
     with ExitStack() as files:
-        return read_uploads([part for _, part in eeg_body(eeg, options, files)["files"]])
+        parts = eeg_body(eeg, options, files)["files"]
+    return read_uploads([(name, archive.getvalue()) for _, (name, archive) in parts])
 
 
 @pytest.fixture
@@ -65,8 +66,8 @@ def test_an_array_arrives_as_epochs(form, shape):
 
 def test_samples_travel_in_four_bytes_each():
     data = np.random.default_rng(0).normal(size=(80, 3, 500))
-    [(_, (_, content))] = eeg_body(data, ARRAY, ExitStack())["files"]
-    assert len(content) < 4 * data.size + 2000
+    [(_, (_, archive))] = eeg_body(data, ARRAY, ExitStack())["files"]
+    assert len(archive.getvalue()) < 4 * data.size + 2000
 
 
 def test_what_cannot_be_sent_is_refused_with_the_way_out(raw, epochs, tmp_path):
