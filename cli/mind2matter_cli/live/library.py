@@ -28,7 +28,7 @@ def load_lsl(network: bool) -> ModuleType:
     try:
         from mne_lsl import lsl
     except ModuleNotFoundError:
-        message = "Lab Streaming Layer is not installed: pip install 'mind2matter[lsl]'"
+        message = "Lab Streaming Layer is not installed: in the clone, pip install '.[lsl]'"
         raise UnavailableError("missing_extra", message) from None
     if own := os.environ.get("LSLAPICFG"):
         lsl.set_config_filename(own)  # for a missing file, liblsl alone would search the network

@@ -189,6 +189,7 @@ async def main() -> None:
 
 
 @pytest.mark.slow
-def test_a_type_checker_knows_both_clients():
-    done = subprocess.run([sys.executable, "-m", "mypy", "-c", TYPED], capture_output=True)
+def test_a_type_checker_knows_both_clients(tmp_path):
+    (program := tmp_path / "typed.py").write_text(TYPED)
+    done = subprocess.run([sys.executable, "-m", "mypy", program], capture_output=True)
     assert done.returncode == 0, done.stdout.decode()
