@@ -5,8 +5,8 @@ import signal
 import time
 
 from mind2matter.errors import InputError, UnavailableError
+from mind2matter.jobs import leases
 from mind2matter.jobs.attempt import Built
-from mind2matter.jobs.leases import LeasedWorker
 from mind2matter.jobs.queue import JobQueue
 from mind2matter.jobs.store import open_store
 from mind2matter.logs import start_logging
@@ -27,6 +27,9 @@ def build(attempt, folder):
     if word == "call":
         attempt.report("calling", 0)
         attempt.wait_for(lambda: time.sleep(600))
+    if word == "hang" and number == 1:
+        leases.STALL_SECONDS = 0
+        time.sleep(600)
     if word == "sleep":
         time.sleep(float(argument))
 
@@ -45,4 +48,4 @@ def build(attempt, folder):
 if __name__ == "__main__":
     settings = Settings()
     start_logging(settings.log_level)
-    LeasedWorker(JobQueue(settings), open_store(settings), build).serve()
+    leases.LeasedWorker(JobQueue(settings), open_store(settings), build).serve()

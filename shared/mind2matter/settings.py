@@ -25,6 +25,7 @@ GPU_PROFILE = {
     "image_target": "openai/clip-vit-base-patch32",
     "language_model": "mistralai/Mistral-7B-Instruct-v0.3",
     "vllm_url": "http://127.0.0.1:8100",
+    "boxes_from": "language-model",
     "object_prior": "mvdream",
     "scene_prior": "controlnet",
     "view_diffusion": "stable-diffusion-v1-5/stable-diffusion-v1-5",
@@ -61,6 +62,7 @@ class Settings(BaseSettings):
     image_target: str = "facebook/dinov2-small"
     language_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     vllm_url: str = ""  # empty: the language model runs in process
+    boxes_from: Literal["grammar", "language-model"] = "grammar"  # a small model's are nonsense
 
     object_prior: Literal["exemplar", "mvdream", "stable-diffusion"] = "exemplar"
     scene_prior: Literal["exemplar", "controlnet"] = "exemplar"

@@ -59,12 +59,22 @@ def test_a_paused_worker_that_wakes_changes_nothing_and_works_on(cluster, gate):
     assert cluster.stored(job_id) == ["2/scene.ply"]
 
 
+@pytest.mark.slow
+def test_a_build_that_hangs_loses_its_lease(cluster):
+    for name in "first", "second":
+        cluster.start_scripted_worker(name)
+    job = until(cluster.http, submit(cluster.http, "hang"), status="succeeded")
+    assert cluster.stored(job["id"]) == ["2/scene.ply"]
+
+
+@pytest.mark.slow
 def test_a_silent_build_keeps_its_lease(cluster):
     cluster.start_scripted_worker(lease_seconds=3)
     job = until(cluster.http, submit(cluster.http, "sleep 4"), status="succeeded")
     assert cluster.jobs.find(job["id"]).attempt == 1
 
 
+@pytest.mark.slow
 def test_a_job_that_kills_every_worker_fails_and_the_queue_moves_on(cluster):
     poison, harmless = submit(cluster.http, "crash"), submit(cluster.http, "A cat.")
     for _ in range(MAX_LOSSES):

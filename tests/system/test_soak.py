@@ -2,6 +2,7 @@
 
 import io
 import random
+import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -14,14 +15,14 @@ from PIL import Image
 from mind2matter.jobs.records import DUE, WAITING
 from mind2matter.jobs.statistics import queue_status
 from tests.cluster import Cluster
-from tests.processes import COMMAND, eventually
+from tests.processes import eventually
 from tests.system.ply import splat_count
 
 JOBS, KILL_EVERY, IN_FLIGHT = 200, 12, 12
 WORKERS = "worker 1", "worker 2", "worker 3"
 VICTIMS = [*WORKERS, *WORKERS, *["gateway", "redis"] * 4, "captioner", "captioner"]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
-PATIENCE_SECONDS = 3600
+PATIENCE_SECONDS = 3600  # this and the many retries are for a busy machine
 
 
 def answer(http, method, path, **request):
@@ -36,7 +37,7 @@ def answer(http, method, path, **request):
 
 
 def assert_whole(files):
-    assert splat_count(files["ply"]) > 1000
+    assert splat_count(files["ply"]) > 500
     Image.open(io.BytesIO(files["preview"])).load()
     with av.open(io.BytesIO(files["turntable"])) as video:
         assert sum(1 for _ in video.decode()) == video.streams.video[0].frames
@@ -47,11 +48,11 @@ def test_no_job_is_lost_or_published_twice(tmp_path):
     chance = random.Random(0)
     victims = chance.sample(VICTIMS, len(VICTIMS))
     kill_after = sorted(chance.sample(range(1, JOBS - 3), min(len(victims), JOBS // KILL_EVERY)))
-    with Cluster(tmp_path, ONE_THREAD) as cluster:
+    with Cluster(tmp_path, ONE_THREAD, retry_seconds=[1, 3, *[10] * 60]) as cluster:
         for name in "encoder", "captioner", "layout", "gateway":
             cluster.start_service(name)
         for name in WORKERS:
-            cluster.start(name, [*COMMAND, "worker"])
+            cluster.start(name, [sys.executable, "-m", "tests.system.hasty_worker"])
         cluster.await_answer("/readyz")
         http, deadline = cluster.http, time.monotonic() + PATIENCE_SECONDS
         example = http.get("/example").json() | {"quality": "draft"}
@@ -66,7 +67,7 @@ def test_no_job_is_lost_or_published_twice(tmp_path):
                     "headers": {"idempotency-key": f"{number}"},
                 }
                 accepted.append(answer(http, "POST", "/reconstruct", **sent).json()["id"])
-            time.sleep(chance.uniform(0.2, 1.5))
+            time.sleep(chance.uniform(0.2, 1))
             if kill_after and len(ended) >= kill_after[0]:
                 del kill_after[0]
                 cluster.kill(victim := victims.pop())

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, Header, Query, Request, Response
+from fastapi import Depends, FastAPI, Header, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import TypeAdapter
 
@@ -23,9 +23,11 @@ from mind2matter.settings import DEMO_MODEL
 from mind2matter_gateway.inner import InnerServices
 from mind2matter_gateway.links import linked
 from mind2matter_gateway.submissions import (
+    DECODE_QUERY,
     EEG_BODY,
     RECORDING_BODY,
     inspect_upload,
+    read_decode_query,
     read_submission,
     require_json,
 )
@@ -65,17 +67,13 @@ def add_submission_routes(
         response.headers["Location"] = f"/jobs/{accepted.job.id}"
         return linked(await reader.get(accepted.job.id, caller.name), caller)
 
-    @app.post("/decode", openapi_extra=EEG_BODY)
-    async def decode(
-        request: Request,
-        caption: Annotated[bool, Query(description="`false` skips the language model.")] = True,
-        evoked: Annotated[bool, Query(description="`true` adds the mean of the epochs.")] = False,
-    ) -> DecodeReply:
+    @app.post("/decode", openapi_extra=EEG_BODY | DECODE_QUERY)
+    async def decode(request: Request) -> DecodeReply:
         """Tell at once what the person was looking at."""
-        submission = await read_submission(request)
-        encoding = await submission.encode(inner, request.state.caller, evoked)
+        query, submission = read_decode_query(request), await read_submission(request)
+        encoding = await submission.encode(inner, request.state.caller, query.evoked)
         decoding, sentence = encoding.decoding, None
-        if caption and decoding.verdict != "no_response":
+        if query.caption and decoding.verdict != "no_response":
             reply = await inner.post("captioner", "/caption", caption_request(encoding))
             sentence = CaptionReply.model_validate_json(reply).caption
         return DecodeReply(

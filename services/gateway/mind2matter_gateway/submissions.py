@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import aiohttp
 from fastapi import Request
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
@@ -29,6 +29,11 @@ MAX_FILES = MAX_FIELDS = 16
 
 Fields = TypeVar("Fields", bound=RecordingFields)
 Files = list[tuple[str, bytes]]
+
+
+class DecodeQuery(BaseModel):
+    caption: bool = Field(True, description="`false` skips the language model.")
+    evoked: bool = Field(False, description="`true` adds the mean of the epochs.")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,12 @@ async def read_submission(request: Request) -> Submission:
     text = (await request.body()).removeprefix(BOM_UTF8)  # as Windows programs save it
     with _validating():
         return Submission(ReconstructRequest.model_validate_json(text))
+
+
+def read_decode_query(request: Request) -> DecodeQuery:
+    """FastAPI's own reading of parameters would be a fifth of the gateway's time on `/decode`."""
+    with _validating():
+        return DecodeQuery.model_validate(dict(request.query_params))
 
 
 async def inspect_upload(request: Request, inner: InnerServices) -> RecordingInfo:
@@ -127,9 +138,15 @@ def _upload_schema(fields: type[RecordingFields]) -> dict[str, Any]:
     return {"multipart/form-data": {"schema": schema | {"required": ["file"]}}}
 
 
-# FastAPI cannot infer the bodies that we read ourselves.
+# FastAPI cannot infer what we read ourselves.
 _JSON_SCHEMA = {"application/json": {"schema": ReconstructRequest.model_json_schema()}}
 EEG_BODY = {
     "requestBody": {"required": True, "content": _JSON_SCHEMA | _upload_schema(UploadFields)}
+}
+DECODE_QUERY = {
+    "parameters": [
+        {"name": name, "in": "query", "schema": schema}
+        for name, schema in DecodeQuery.model_json_schema()["properties"].items()
+    ]
 }
 RECORDING_BODY = {"requestBody": {"required": True, "content": _upload_schema(RecordingFields)}}

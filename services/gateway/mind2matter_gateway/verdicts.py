@@ -20,8 +20,8 @@ def warnings_for(decoding: Decoding) -> list[str]:
         "Simulated: the model was trained on simulated EEG, and tells nothing of a real brain.": (
             decoding.simulated
         ),
-        "Confounded: the model was tested on blocks that it trained on, so it may read drift "
-        "and not what was seen.": decoding.confounded,
+        "Confounded: labels went with blocks of time in the model's test too, so it may read "
+        "drift and not what was seen.": decoding.confounded,
     }
     return [sentence for sentence, holds in reasons.items() if holds]
 

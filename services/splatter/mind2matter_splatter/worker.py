@@ -57,14 +57,14 @@ class Worker:
         def report(stage: str, fraction: float) -> None:
             attempt.report(stage, BEFORE_BUILD + (1 - BEFORE_BUILD) * fraction)
 
-        how = order.quality, order.seed, folder, report, attempt.preview
+        how = order.quality, order.seed, folder, report, attempt.preview, attempt.checkpoint
         if order.encoding and order.encoding.view:
             scene = attempt.wait_for(lambda: self.view_builder).build(order.encoding, *how)
         else:
             # What an earlier attempt got is kept, since its checkpoint depends on it.
             job.caption = job.caption or self._caption(attempt)
             job.layout = job.layout or self._lay_out(attempt, job.caption)
-            scene = self.builder.build(job.caption, job.layout, *how, attempt.checkpoint)
+            scene = self.builder.build(job.caption, job.layout, *how)
         provenance = scene.provenance.model_copy(update=attempt.record.parts)
         return Built(scene.files, scene.layout, provenance)
 

@@ -12,7 +12,7 @@ try:
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, ClientError
 except ImportError as error:
-    advice = "MIND2MATTER_STORE_URL needs boto3: pip install 'mind2matter[s3]'"
+    advice = "MIND2MATTER_STORE_URL needs boto3: run pip install '.[s3]' in the clone"
     raise UnavailableError("no_boto3", advice) from error
 
 CONFIG = Config(

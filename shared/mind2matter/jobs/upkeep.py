@@ -75,5 +75,7 @@ def sweep_expired(jobs: JobQueue, store: Store) -> None:
             redis.zrem(EXPIRING, job_id)
         # Redis's append-only file holds every caption and embedding until it is rewritten.
         if redis.exists(ERASED) and redis.set(f"{ERASED}:lately", 1, nx=True, ex=REWRITE_SECONDS):
-            with suppress(ResponseError):  # a managed Redis may forbid it
+            try:
                 redis.pipeline().delete(ERASED).bgrewriteaof().execute()
+            except ResponseError:  # an earlier one is under way, or a managed Redis forbids it
+                redis.set(ERASED, 1)

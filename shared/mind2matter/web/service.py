@@ -20,6 +20,7 @@ def create_service(title: str, **options: Any) -> FastAPI:
         responses={"4XX": {"model": ErrorReply}, "5XX": {"model": ErrorReply}},
         docs_url=None,  # FastAPI's own pages load scripts from another site
         redoc_url=None,
+        telemetry={"logs": False},  # where OpenTelemetry is set up, they would quote samples
         **options,
     )
     app.add_middleware(BodyLimit)
