@@ -25,9 +25,9 @@ CODES = 4, 64  # tokens, width
 class ViewRecipe(Message):
     """How the view route is trained."""
 
-    encoder_steps: PositiveInt = 1200
+    encoder_steps: PositiveInt = 800
     autoencoder_steps: PositiveInt = Field(1500, description="Unused with a pretrained model.")
-    diffusion_steps: PositiveInt = 1500
+    diffusion_steps: PositiveInt = 1000
     region_weight: float = Field(1.0, ge=0, description="Of equation 3; 0 is the ablation.")
     seed: int = Field(0, ge=0, lt=2**32)
 

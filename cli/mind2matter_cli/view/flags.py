@@ -12,9 +12,9 @@ EVALUATION = ("views", "quality", "ablations", "no_region_model", "compare", "pa
 def add_view_training_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the view route (the stimuli need images)").add_argument
     add("--route", choices=["caption", "view"], help="view: add that route to the model in --out")
-    add("--encoder-steps", type=int, metavar="N", help="default: 1200")
+    add("--encoder-steps", type=int, metavar="N", help="default: 800")
     add("--autoencoder-steps", type=int, metavar="N", help="from scratch only (default: 1500)")
-    add("--diffusion-steps", type=int, metavar="N", help="default: 1500")
+    add("--diffusion-steps", type=int, metavar="N", help="default: 1000")
     add("--region-weight", type=float, metavar="W", help="0 is the ablation (default: 1)")
 
 

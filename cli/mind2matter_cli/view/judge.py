@@ -50,7 +50,7 @@ class Judge:
         return read_picture(image_of(stimulus), side)
 
     def recognise(self, image: Tensor, stimulus: Stimulus) -> tuple[bool, float]:
-        """Whether `image` shows the stimulus's object, and its cosine distance from the stimulus."""
+        """Whether `image` shows the stimulus's object, and its cosine distance from it."""
         likeness = self.gallery @ self._embed(image)
         label = self.stimuli[int(likeness.argmax())].label
         distance = 1 - float(likeness[self.places[image_of(stimulus)]])

@@ -1,6 +1,5 @@
 """From EEG codes to a scene's files: the reference view, then the object around it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,7 +14,7 @@ from mind2matter.schemas.layout import Box, Layout
 from mind2matter.schemas.scene import Provenance, Quality
 from mind2matter.schemas.view import ViewCodes
 from mind2matter.settings import Settings
-from mind2matter.view_folder import ViewCard, read_view_card
+from mind2matter.view_folder import ViewCard, read_view_card, routes
 from mind2matter_splatter.optimise.object_level import Watch, minimise
 from mind2matter_splatter.optimise.part import Part, Shape, fit
 from mind2matter_splatter.optimise.resuming import Checkpoint, Journal
@@ -119,7 +118,7 @@ class ViewBuilder:
 
         splats = route.lift(drawn, encoding.view, quality, seed, Weights(), watch, checkpoint)
         (part,) = placed(splats)
-        writing: Callable[[float], None] = partial(reporter.report, "files", parts=lambda: [part])
+        writing = partial(reporter.report, "files", parts=lambda: [part])
         files = write_scene([part.placed()], [], quality, folder, writing)
         provenance = Provenance(
             prior=CodePrior.name,
@@ -135,8 +134,10 @@ class ViewBuilder:
         return Scene(Layout(objects=[refined]), provenance, files | {"reference": REFERENCE})
 
     def _route_of(self, name: str, version: str) -> ViewRoute:
-        for folder in self.settings.models:
-            if model_name(folder) == name and (route := self.load(folder)).card.version == version:
+        shelf = self.settings.models_dir
+        for folder in [*self.settings.models, *([shelf / name] if shelf else [])]:
+            held = model_name(folder) == name and "view" in routes(folder)
+            if held and (route := self.load(folder)).card.version == version:
                 return route
         raise Mind2MatterError(
             "model_mismatch",

@@ -16,8 +16,8 @@ from mind2matter_splatter.view.features import FeatureNetwork, embed
 from mind2matter_splatter.view.prior import CodePrior
 from mind2matter_splatter.view.reference import Reference
 
-STYLE = 0.1  # lambda of equation 7
-FEATURE_CONTENT = 0.01  # beside that of the pixels
+STYLE = 0.01  # lambda of equation 7
+FEATURES = 0.002  # beside the pixels, whose gradient is some hundred times smaller
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Weights:
     """Zero leaves a loss out."""
 
     reference: float = 1.0
-    sds: float = 0.01
-    alignment: float = 1e-4
+    sds: float = 0.02
+    alignment: float = 5e-5
     colour: float = 1.0
 
 
@@ -47,19 +47,20 @@ def reference_loss(front: Render, reference: Reference) -> Tensor:
 
 
 def alignment_loss(view: Render, embedding: Tensor, image_target: str) -> Tensor:
-    """Equation 6: from any side, the splats mean what the EEG means."""
+    """Equation 6: from other angles too, the splats mean what the EEG means."""
     return 1 - (embed(view.image, image_target) @ embedding).mean()
 
 
 def content_loss(view: Render, deep: Tensor, content: Render, content_deep: Tensor) -> Tensor:
     """A new view keeps the pixels, the outline and the features of the first solid's."""
     pixels = mse_loss(view.image, content.image) + mse_loss(view.alpha, content.alpha)
-    return pixels + FEATURE_CONTENT * _relative(deep, content_deep)
+    return pixels + FEATURES * _relative(deep, content_deep)
 
 
 def style_loss(grams: list[Tensor], wanted: list[Tensor]) -> Tensor:
     """A new view has the colours and the textures of the reference view."""
-    return torch.stack([_relative(*pair) for pair in zip(grams, wanted, strict=True)]).mean()
+    pixels, *levels = (_relative(*pair) for pair in zip(grams, wanted, strict=True))
+    return pixels + FEATURES * torch.stack(levels).sum()
 
 
 def gram_matrices(view: Render, levels: list[Tensor]) -> list[Tensor]:
@@ -74,6 +75,12 @@ def gram_matrices(view: Render, levels: list[Tensor]) -> list[Tensor]:
 
 def _relative(values: Tensor, wanted: Tensor) -> Tensor:
     return mse_loss(values, wanted) / wanted.square().mean().clamp(min=1e-6)
+
+
+def _angles(cameras: Cameras) -> tuple[float, float]:
+    """The first camera's azimuth, from -180, and its elevation, in degrees."""
+    x, y, z = (-cameras.viewmats[0, 2, :3]).tolist()
+    return math.degrees(math.atan2(x, z)), math.degrees(math.asin(y))
 
 
 @dataclass
@@ -102,7 +109,7 @@ class Objective:
         if weights.sds:
             known = self._within_arc(views)
             terms.append(weights.sds * sds_loss(splats, self.guide, known, self.generator))
-        if weights.alignment:
+        if weights.alignment and abs(_angles(views.cameras)[0]) < 90:  # nobody saw the back
             alignment = alignment_loss(view, self.embedding, self.image_target)
             terms.append(weights.alignment * alignment)
         if weights.colour:
@@ -119,10 +126,7 @@ class Objective:
         return content + STYLE * style_loss(gram_matrices(view, levels), self.style)
 
     def _within_arc(self, views: Views) -> Views:
-        """The step's view, brought as near to the front as the prior needs; framed as a stimulus."""
-        x, y, z = (-views.cameras.viewmats[0, 2, :3]).tolist()  # towards the camera
-        azimuth, elevation = (
-            math.degrees(angle) * self.prior.arc / 180 for angle in (math.atan2(x, z), math.asin(y))
-        )
+        """The step's view, as near to the front as the prior needs, and framed as a stimulus."""
+        azimuth, elevation = (angle * self.prior.arc / 180 for angle in _angles(views.cameras))
         cameras = self.reference.cameras(azimuth, elevation, views.cameras.width)
         return replace(views, cameras=cameras, background=torch.ones(3))

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from PIL import Image
 from scipy import ndimage
+from skimage.segmentation import watershed
 from torch import Tensor
 
 from mind2matter.errors import InputError
@@ -70,7 +71,8 @@ def object_mask(image: Tensor, segment: Segmenter) -> np.ndarray:
     try:
         mask = foreground(np.asarray(as_image(image)), TOLERANCE)
     except ValueError:  # the background is not plain
-        mask = _away_from_edges(segment(image).cpu().numpy(), len(image))
+        rough = _away_from_edges(segment(image).cpu().numpy(), len(image))
+        mask = _snapped(rough, image.cpu().numpy())
     parts = ndimage.label(mask)[0]
     areas = np.bincount(parts[mask], minlength=1)
     if areas.max() < SMALLEST * mask.size:
@@ -86,3 +88,12 @@ def _away_from_edges(regions: np.ndarray, size: int) -> np.ndarray:
     edge = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
     inner = np.bincount(edge, minlength=regions.max() + 1) < AT_EDGE * len(edge)
     return ndimage.zoom(inner[regions].astype(float), size / len(regions), order=1) > 0.5
+
+
+def _snapped(rough: np.ndarray, image: np.ndarray) -> np.ndarray:
+    """Regions are coarse: move their outline to the strongest edge of the image near it."""
+    near = len(image) / 8
+    inside, outside = (ndimage.distance_transform_edt(each) for each in (rough, ~rough))
+    markers = 2 * (inside > min(near, inside.max() / 2)) + (outside > near / 4)
+    edges = sum(ndimage.gaussian_gradient_magnitude(plane, 2) for plane in image.transpose(2, 0, 1))
+    return watershed(edges, markers) == 2
