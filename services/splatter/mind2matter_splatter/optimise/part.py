@@ -21,6 +21,11 @@ WORTH_TURNING = 1.3  # how much larger an object must fit for it to be turned si
 SLAB, WORTH_LAYING = 0.4, 1.8  # the depth for its height, and the gain, at which it is laid flat
 
 
+def _surface(splats: Splats) -> Tensor:
+    """The centres of the splats that are half opaque, or else of the more opaque half."""
+    return splats.means[splats.logits >= splats.logits.median().clamp(max=0)]
+
+
 @dataclass(frozen=True)
 class Shape:
     """An object about the origin, with a longest side of about 1."""
@@ -33,8 +38,8 @@ class Shape:
     @staticmethod
     def around(splats: Splats, source: Source | None = None) -> "Shape":
         """Centre and measure an object whose size only its splats can tell."""
-        dense = splats.means[splats.logits >= splats.logits.median()]
-        low, high = dense.quantile(torch.tensor([STRAYS, 1 - STRAYS]).to(dense), dim=0)
+        points = _surface(splats)
+        low, high = points.quantile(torch.tensor([STRAYS, 1 - STRAYS]).to(points), dim=0)
         centred = replace(splats, means=splats.means - (low + high) / 2)
         return Shape(centred, high - low, None, source)
 
@@ -94,9 +99,7 @@ class Part:
 
     def surface(self) -> Tensor:
         """Points [N, 3] on what can be seen of the object, in the scene's frame."""
-        logits = self.splats.logits
-        solid_enough = logits >= min(0.0, float(logits.median()))
-        return self.to_scene(self.splats.means[solid_enough]).detach().cpu()
+        return self.to_scene(_surface(self.splats)).detach().cpu()
 
     def moved(self, shift: Tensor, factor: float = 1) -> "Part":
         """The part with its centre shifted, and scaled about that centre."""
