@@ -57,7 +57,6 @@ class PeerRequest(BaseModel):
 
 def run_peer(epochs: Epochs, codes: np.ndarray, listener: socket.socket) -> None:
     """The classical decoder, as a lab would serve it: one process, and no checks of its input."""
-    threadpool_limits(1, "blas")  # as our services do
 
     def band_pass(data: np.ndarray, sfreq: float) -> np.ndarray:
         return mne.filter.filter_data(data, sfreq, 1, 30, method="iir", verbose=False)
@@ -85,10 +84,10 @@ def timed(request: Callable[[], object], count: int, server: int) -> Timings:
     return [(wall, each) for wall in times]
 
 
-def print_row(name: str, timings: Timings, memory: str = "") -> None:
+def print_row(name: str, timings: Timings, alone: str = "") -> None:
     wall, busy = np.array(timings).T
     middle, tail = np.percentile(wall, [50, 99])
-    print(f"| {name} | {middle:.1f} | {tail:.1f} | {busy.mean():.1f} | {memory} |", flush=True)
+    print(f"| {name} | {middle:.1f} | {tail:.1f} | {busy.mean():.1f} | {alone} |", flush=True)
 
 
 def post_round(port: int, server: int, body: bytes) -> Timings:
@@ -109,7 +108,9 @@ def compare_one_epoch(epochs: Epochs, codes: np.ndarray, port: int, server: int)
     samples = epochs.data[:1].astype(float).round(3).tolist()
     body = json.dumps({"epochs": samples, "model": "muse", **fields}).encode()
     with bind(LOOPBACK, 0) as listener:
-        peer = multiprocessing.Process(target=run_peer, args=(epochs, codes, listener), daemon=True)
+        peer = multiprocessing.get_context("fork").Process(
+            target=run_peer, args=(epochs, codes, listener), daemon=True
+        )
         peer.start()
         sides = {"ours": (port, server), "MNE and pyRiemann": (listener.getsockname()[1], peer.pid)}
     rounds = [
@@ -123,8 +124,8 @@ def compare_one_epoch(epochs: Epochs, codes: np.ndarray, port: int, server: int)
 def cap_epochs(count: int) -> Epochs:
     """Viewings of one object: twenty, repeated with noise so that no two are the same."""
     raw = simulate_run(CAP.model_copy(update={"trials": 20, "block": 20}), CAP.runs)
-    data = mne.Epochs(raw, tmin=-0.1, tmax=0.8, baseline=None, verbose="error").get_data(units="uV")
-    data = np.resize(data, (count, *data.shape[1:]))
+    cut = mne.Epochs(raw, tmin=-0.1, tmax=0.8, baseline=None, preload=True, verbose="error")
+    data = cut.get_data(units="uV")[np.arange(count) % len(cut)]
     data += np.random.default_rng(0).standard_normal(data.shape)
     return from_array(data, raw.ch_names, CAP.sfreq, "uV", -0.1)
 
@@ -137,14 +138,19 @@ def time_many_epochs(epochs: Epochs, folder: Path, client: Client, server: int) 
     send()
     participant = Participant(folder, read_card(folder))
     tracemalloc.start()
+    start = time.thread_time()
     participant.encode(epochs)
+    busy = (time.thread_time() - start) * 1000
     megabytes = tracemalloc.get_traced_memory()[1] / 2**20
     tracemalloc.stop()
     name = f"{len(epochs)} epochs of 128 channels, {folder.name}"
-    print_row(name, timed(send, max(400 // len(epochs), 2), server), f"{megabytes:.0f}")
+    print_row(
+        name, timed(send, max(400 // len(epochs), 2), server), f"{busy:.0f} ms, {megabytes:.0f} MB"
+    )
 
 
 def main() -> None:
+    threadpool_limits(1, "blas")  # as in our services; the peer inherits it
     runs, cap = read_runs(PARTICIPANTS[0]), simulated_study(CAP)
     models = {name: fit_unguarded(cap, [name]) for name in CAP_ENCODERS}
     models["muse"] = fit_unguarded(muse_study(runs[:-1]), ["xdawn"])
@@ -156,7 +162,7 @@ def main() -> None:
             (folder / name).mkdir()
             model.save(folder / name)
         with serve(folder, *(f"--model={folder / name}" for name in models)) as server:
-            print("| Request | Median ms | 99th percentile | Server CPU ms | Decoding peak MB |")
+            print("| Request | Median ms | 99th percentile | Server CPU ms | Decoding alone |")
             print("|---|---|---|---|---|")
             port, pid = int(server.url.rpartition(":")[2]), server.process.pid
             compare_one_epoch(epochs.take(whole), codes[whole], port, pid)

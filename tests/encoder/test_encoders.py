@@ -21,11 +21,9 @@ SEEN, UNSEEN = easy_trials(), easy_trials(60, seed=1)
 
 
 @pytest.fixture(
-    params=[pytest.param(n, marks=[pytest.mark.slow] * (n in CLASSES)) for n in ENCODERS]
+    params=[pytest.param(n, marks=[pytest.mark.eval_extra] * (n in CLASSES)) for n in ENCODERS]
 )
 def name(request):
-    if request.param in CLASSES:
-        pytest.importorskip("braindecode", reason="needs the eval extra")
     return request.param
 
 
@@ -74,7 +72,7 @@ def test_it_takes_any_montage_and_window_and_a_seed_fixes_it(name, channels, sec
 
 def test_a_baseline_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "braindecode", None)
-    with pytest.raises(UnavailableError, match=r"mind2matter\[eval\]"):
+    with pytest.raises(UnavailableError, match=r"\.\[eval\]"):
         fit("eegnet", SEEN)
 
 

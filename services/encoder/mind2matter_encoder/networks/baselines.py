@@ -17,7 +17,7 @@ def baseline_network(name: str, spec: InputSpec, embedding_size: int) -> nn.Modu
         raise UnavailableError(
             "missing_extra",
             f"The encoder {name} needs braindecode, which does not load ({error}). Install it with "
-            "`pip install 'mind2matter[eval]'`, beside matching torch and torchaudio versions.",
+            "`pip install '.[eval]'` in the clone, beside matching torch and torchaudio versions.",
         ) from None
     try:
         return getattr(models, CLASSES[name])(
