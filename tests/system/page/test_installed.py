@@ -21,8 +21,13 @@ def server(tmp_path_factory):
             yield server
 
 
+@pytest.fixture
+def visitor(browser, server):
+    with visiting(browser, server.url, may_be_refused=True) as visitor:  # it comes without a key
+        yield visitor
+
+
 def test_with_the_right_key_the_example_plays_as_a_turntable(visitor, page):
-    visitor.may_be_refused = True
     field = page.get_by_label("API key")
     expect(field).to_be_focused()
     expect(page.locator("#server-problem")).to_be_empty()

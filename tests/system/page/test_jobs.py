@@ -91,8 +91,7 @@ def test_progress_resumes_after_the_gateway_is_killed(browser, tmp_path):
         cluster.start_gateway()
         cluster.start_scripted_worker()
         job_id = submit(cluster.http, f"until {tmp_path / 'never'}")
-        with visiting(browser, f"{cluster.url}/#{job_id}") as visitor:
-            visitor.may_be_refused = True
+        with visiting(browser, f"{cluster.url}/#{job_id}", may_be_refused=True) as visitor:
             page, bar = visitor.page, visitor.page.locator("#progress")
             expect(page.locator("#server-problem")).to_contain_text("encoder")  # none was started
             expect(page.locator("#stage-name")).to_have_text("Working")

@@ -11,11 +11,11 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 class Visitor:
-    def __init__(self, context, url):
+    def __init__(self, context, url, may_be_refused):
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.errors, self.requests = [], []
-        self.may_be_refused = False  # Chromium logs each reply of 4xx as an error
+        self.may_be_refused = may_be_refused  # Chromium logs each reply of 4xx as an error
         context.on("request", lambda request: self.requests.append(request.url))
         context.on("console", self._hear)
         context.on("weberror", lambda event: self.errors.append(event.error.message))
@@ -24,7 +24,7 @@ class Visitor:
     def _hear(self, message):
         refusal = message.text.startswith("Failed to load resource")
         if message.type == "error" and not (refusal and self.may_be_refused):
-            self.errors.append(message.text)
+            self.errors.append(f"{message.text} {message.location['url']}")
 
     @property
     def job_id(self):
@@ -65,12 +65,13 @@ class Visitor:
 
 
 @contextmanager
-def visiting(browser, url, width=1200, height=700, **options):
+def visiting(browser, url, width=1200, height=700, may_be_refused=False):
     """Afterwards, the console must hold no error, and no request may have left the origin."""
-    with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
-        visitor = Visitor(context, url)
+    with browser.new_context(viewport={"width": width, "height": height}) as context:
+        visitor = Visitor(context, url, may_be_refused)
         yield visitor
     origin = "/".join(url.split("/")[:3])
     own = f"{origin}/", f"blob:{origin}/", "data:"
-    assert not visitor.errors
-    assert not [request for request in visitor.requests if not request.startswith(own)]
+    foreign = [request for request in visitor.requests if not request.startswith(own)]
+    assert not visitor.errors, visitor.errors
+    assert not foreign, foreign
