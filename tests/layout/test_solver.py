@@ -98,6 +98,13 @@ def test_objects_keep_their_real_sizes_where_they_fit():
     assert mug.size[1] == pytest.approx(0.1, abs=0.01)
 
 
+@pytest.mark.parametrize(("neighbour", "on"), [("mug", 1), ("stool", None)])
+def test_a_small_thing_beside_one_on_a_desk_is_on_the_desk_too(neighbour, on):
+    stated = [Statement(0, "on", 1), Statement(2, "beside", 0)]
+    layout = solve(Description([thing("lamp"), thing("desk"), thing(neighbour)], stated))
+    assert layout.objects[2].on == on
+
+
 def test_nesting_past_a_millimetre_is_refused():
     stated = [Statement(index, "under", index + 1) for index in range(15)]
     with pytest.raises(InputError, match="under a millimetre"):

@@ -84,7 +84,7 @@ def _adopt(thing: Thing, box: ProposedBox) -> Thing:
 
 
 def _stacked(boxes: list[ProposedBox], stated: list[Statement]) -> list[Statement]:
-    """What the model put on top of what, where the caption relates neither: 'a desk and a laptop'."""
+    """What the model stacked, of what the caption doesn't relate: 'a desk and a laptop'."""
     found: list[Statement] = []
     for (i, upper), (j, lower) in permutations(enumerate(boxes), 2):
         over = all(abs(upper.center[a] - lower.center[a]) < lower.size[a] / 2 for a in (0, 2))

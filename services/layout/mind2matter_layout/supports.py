@@ -1,5 +1,7 @@
 """Decide what holds what: a forest of objects, with sideways relations only between siblings."""
 
+from dataclasses import replace
+
 from mind2matter_layout.description import Description, Relation, Statement
 from mind2matter_layout.sizes import ALIVE, ROOM_BENEATH
 
@@ -19,7 +21,7 @@ class Supports:
         stated = description.statements
         sideways = [s for s in stated if s.relation not in (*RESTING, "under", "above")]
         for relations, settle in (
-            (RESTING, self._hold),
+            (RESTING, self._rest),
             (("above",), self._raise),
             (("under",), self._shelter),
         ):
@@ -59,6 +61,20 @@ class Supports:
         self.parents[child] = statement
         return True
 
+    def _rest(self, statement: Statement) -> bool:
+        """An apple both on a table and in a bowl is in the smaller, which is on the larger."""
+        first = self.parents.get(statement.figure)
+        if first is None:
+            return self._hold(statement)
+        inner, outer = sorted([first, statement], key=lambda s: max(self.things[s.landmark].size))
+        if statement.figure in self._lineage(inner.landmark):
+            return False
+        nested = outer.landmark in self._lineage(inner.landmark)
+        if not (nested or self._hold(replace(outer, figure=inner.landmark))):
+            return False
+        self.parents[statement.figure] = inner
+        return True
+
     def _raise(self, above: Statement) -> bool:
         """A bird on a branch above a cat raises the branch. A vase on a table doesn't."""
         base = self._lineage(above.figure)[-1]
@@ -95,7 +111,7 @@ class Supports:
         else:
             room, peer = max(parent.size), max(self.things[neighbour].size)
             shares = max(thing.size) <= max(0.4 * room, min(0.9 * room, 1.3 * peer))
-            shares &= not thing.floats
+            shares &= not thing.floats and thing.kind not in ("seat", "table")
         if shares:
             self._hold(Statement(free, held.relation, held.landmark))
 

@@ -19,7 +19,7 @@ from mind2matter_layout.grammar.phrases import Noun, Preposition
 from mind2matter_layout.grammar.word_classes import is_modifier
 from mind2matter_layout.sizes import HOLDS_INSIDE, typical
 
-STAND_INS = (["one"], ["ones"], ["other"], ["others"], [])
+STAND_INS: list[list[str]] = [["one"], ["ones"], ["other"], ["others"], []]
 # These are said of an object, and seldom of a setting or a manner.
 PRECISE = lexicon.SIDEWAYS | {"under", "above"}
 
@@ -116,7 +116,9 @@ class Cast:
 
     def _is_stuff(self, noun: Noun) -> bool:
         """'With green felt' is a substance, though no list has it: it comes with no article."""
-        return not known(noun) and (noun.head in nouns.STUFF or (noun.bare and not self.terse))
+        limbs = noun.head in nouns.PARTS and noun.plural  # "standing on two legs"
+        substance = noun.head in nouns.STUFF or (noun.bare and not self.terse)
+        return (substance or limbs) and not known(noun)
 
     def _named(self, noun: Noun, figure: Group) -> Mention | None:
         """The earlier mention that 'the red car' means."""
@@ -135,7 +137,7 @@ class Cast:
         if not self.mentions or noun.determiners in (["this"], ["these"], ["those"]):
             return []
         several = [mention for mention in self.mentions if mention.count != 1 or mention.divided]
-        if noun.determiners in (["each"], ["both"]):
+        if noun.determiners == ["each"]:
             return several[:1]
         like = (several or figure or self.mentions)[0]
         definite = noun.has(lexicon.DEFINITE_DETERMINERS)

@@ -183,6 +183,8 @@ class _Reader:
             landmarks = self._landmarks(agent, UNPLACED, "none" if sense in RESTING else "closing")
             if verb.lemma == "fly":  # "a boy flies a kite"
                 self.cast.flying.append(landmarks)
+            if not landmarks and self.stream.peek() == Preposition("into", "inside"):
+                self.stream.swap(UNPLACED)  # "a teapot pours tea into a cup"
             self._claim(agent, sense, landmarks)
             if sense not in RESTING and verb.lemma not in lexicon.SENDING:
                 self.focus, self.carried = agent, landmarks

@@ -20,7 +20,7 @@ NUMBERS = {
 NUMBERS |= {"eleven": 11, "twelve": 12, "thirteen": 13, "fourteen": 14, "fifteen": 15}
 NUMBERS |= {"sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19, "twenty": 20}
 NUMBERS |= {"thirty": 30, "forty": 40, "fifty": 50, "hundred": 100, "thousand": 1000}
-NUMBERS |= {"million": 1_000_000, "no": 0, "single": 1, "both": 2, "dozen": 12}
+NUMBERS |= {"million": 1_000_000, "no": 0, "single": 1, "dozen": 12}
 
 SINGULAR_DETERMINERS = words("a an another each every")
 DEFINITE_DETERMINERS = words("the this these those")
@@ -43,6 +43,8 @@ FILLERS = words(
     "upside upright asleep awake alive please will would could should may might must does do did"
 )
 
+_UNITS = "(foot|feet|inch|inches|steps?|yards?|(centi)?met(er|re)s?)"
+_PICTURE = "(photo|photograph|picture|image|scene)"
 # Other ways to say what the grammar reads, and remarks that say nothing of the objects.
 REWORDINGS = {
     re.compile(rf"\b(?:{pattern})\b"): replacement
@@ -53,6 +55,11 @@ REWORDINGS = {
         r"(appear|seem)s? to be|(?<=^it )looks like|(?<=^this )looks like": "is",
         r"half a dozen|a half dozen": "six",
         r"as well as": "and",
+        r"both(?! sides)|\w+ o'clock": "",
+        r"(\w+er|more \w+) than": "beside",
+        rf"(about )?(a few|\w+) {_UNITS}(?= (to|behind|in front|above|below|away|from))": "",
+        rf"in (this|the) {_PICTURE}(?! *frame)": "",
+        rf"^(the|this|an?) {_PICTURE} (show|depict|feature|contain|display)(s|ing)": "",
         r"close[ -]up(?= of| view| shot| photo| image| picture)": "close-up",
         r"(?:far|immediate|very|top|upper|lower|bottom) (left|right|top|back|front)": r"\1",
         r"(at|into|towards?|to|for|from|facing) the (camera|viewer)": "",
@@ -104,7 +111,7 @@ SIDEWAYS = words("beside between left right behind front")
 
 # Where a verb puts its subject, seen from its object. Any other verb leaves them side by side.
 VERBS = _meanings(
-    on="ride, mount, climb, top, cover, straddle, crown, surf, adorn, decorate, line",
+    on="cross, ride, mount, climb, top, cover, straddle, crown, surf, adorn, decorate, line",
     within="occupy, fill, inhabit, drive, pilot, row, paddle, enter",
     holding="hold, contain, carry, support, bear, house, store, display, enclose, balance, cradle",
     behind="follow, chase, push, pursue, trail, stalk",
@@ -116,7 +123,7 @@ VERBS = _meanings(
     showing="show, depict, see, picture, be",
 )
 # "A tray loaded with cups" holds them.
-LADEN = words("fill top load pile stack cover pack stuff line heap set lay crown")
+LADEN = words("fill stock top load pile stack cover pack stuff line heap set lay crown")
 FLYING = words("fly float hover soar hang suspend glide drift levitate dangle flutter circle")
 # What follows the object of one of these places the object: "a boy puts a cup on a table".
 SENDING = words("put place set lay leave drop throw toss keep watch observe chase admire")

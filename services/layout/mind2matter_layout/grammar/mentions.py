@@ -151,7 +151,8 @@ def is_part(noun: Noun, owner: Mention, *, placed: bool) -> bool:
         return False
     if usual is None or usual.kind == "clothing":
         return True
-    return kind in ("food", "plant", "tree") and edible
+    garnish = kind == "food" and noun.determiners  # "a cake with two cherries"
+    return kind in ("food", "plant", "tree") and edible and not garnish
 
 
 def _countable(noun: Noun) -> bool:

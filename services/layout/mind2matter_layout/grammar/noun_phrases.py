@@ -48,7 +48,7 @@ def _combined(count: int | None, number: int) -> int:
 def _starts(noun: Noun, rest: list[str]) -> bool:
     """Whether a word follows the determiners. 'One' and 'each' can stand alone."""
     word = rest[0]
-    if noun.determiners[-1:] in (["one"], ["another"], ["both"], ["each"], ["two"]):
+    if noun.determiners[-1:] in (["one"], ["another"], ["each"], ["two"]):
         verb = is_action(word) and not listed(word) and not is_open(rest[1:])
         if verb or not is_open(rest):
             return False
@@ -74,6 +74,8 @@ def _continues(noun: Noun, rest: list[str], joined: bool) -> bool:
         return True
     if not is_open(rest) or rest[1:2] in (["been"], ["be"]):
         return False
+    if not noun.determiners and is_adjective(last) and _is_posture(word) and word.endswith("s"):
+        return False  # "a cat whose tail is fluffy lies here"
     if last.endswith("'s") or not (is_noun(last) or last == "other"):
         return True
     if is_adverb(word):  # "a dog back on its mat", but "a small back garden"
@@ -112,15 +114,15 @@ def _is_predicate(noun: Noun, rest: list[str], joined: bool) -> bool:
 def _agrees_with_one(noun: Noun, rest: list[str], more: bool) -> bool:
     """For a word in -s: 'a cow grazes' and 'an orange sits', but 'flower pots'."""
     word, last = rest[0], noun.words[-1]
-    posture = verb_lemma(word) in (*lexicon.POSTURES, "stand", "rest")
+    posture = _is_posture(word)
     if is_modifier(last):  # "a red sports car"
         return not more and (noun.single or (posture and not noun.count))
     if noun.single or noun.count:
         return noun.single
     if rest[1:2] in (["a"], ["an"], ["the"]):
         return True
-    if more and rest[1] in (*lexicon.POSTURES, "stand", "rest"):  # "the tree houses stand"
-        return False
+    if more and _is_posture(rest[1]) and rest[1] == verb_lemma(rest[1]):
+        return False  # "the tree houses stand"
     if is_action(word) and not listed(word):
         return True
     if listed(word):
@@ -138,3 +140,7 @@ def _agrees_with_several(noun: Noun, rest: list[str], joined: bool) -> bool:
         return is_action(word)
     plain = word not in nouns.PARTS | nouns.SETTINGS and not listed(word)
     return joined and is_action(word) and bool(listed(last)) and plain
+
+
+def _is_posture(word: str) -> bool:
+    return verb_lemma(word) in (*lexicon.POSTURES, "stand", "rest")

@@ -7,7 +7,7 @@ from typing import cast, get_args
 from mind2matter_layout.description import Relation, Statement
 from mind2matter_layout.grammar.cast import Claim
 from mind2matter_layout.grammar.mentions import Mention
-from mind2matter_layout.sizes import HOLDS_INSIDE, HOLDS_ON_TOP
+from mind2matter_layout.sizes import HOLDS_ON_TOP
 
 Indices = dict[Mention, list[int]]  # the objects that each mention stands for
 
@@ -58,7 +58,7 @@ def _held(held: Mention, owner: Mention, sense: str) -> Relation:
     """A bowl with apples has them inside, a table with a vase on it, and one with chairs beside."""
     kind, share = owner.typical.kind, held.typical.length / owner.typical.length
     if sense == "holding" and (kind != "person" or held.typical.kind == "clothing"):
-        return "inside" if kind in HOLDS_INSIDE and kind != "vehicle" else "on"
+        return "inside" if kind in ("vessel", "building", "unknown") else "on"
     if kind == "vessel" and (held.typical.kind == "plant" or share < 1.3):
         return "inside"
     stands = held.typical.kind in ("seat", "table", "canopy", "person")
