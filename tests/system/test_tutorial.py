@@ -17,8 +17,8 @@ TUTORIAL = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text("utf-8
 WITH_RECORDINGS, WITHOUT = TUTORIAL.split("## Without any recording")
 
 
-def follow(text, folder, url=None):
-    """What each command printed. Given a server, it stands for `train` and `serve`."""
+def follow(text, folder, url=None, model=None):
+    """What each command printed. A server that holds `model` stands for `train` and `serve`."""
     lsl, printed, skipped = confined_lsl(), {}, ("train", "serve") if url else ()
     with ExitStack() as background:
         for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
@@ -27,7 +27,8 @@ def follow(text, folder, url=None):
                 assert isinstance(names.pop("markers"), lsl.StreamOutlet)
                 continue
             for _, name, *words in map(shlex.split, block.splitlines()):
-                command = [*COMMAND, name, *words]
+                chosen = ["--model", model] if model and name in ("reconstruct", "live") else []
+                command = [*COMMAND, name, *chosen, *words]
                 options = {"cwd": folder, "env": environment(folder, url=url or "")}
                 if name in skipped:
                     continue
@@ -54,8 +55,8 @@ def test_the_tutorial_leads_from_recordings_to_scenes(request, sixth_run, tmp_pa
         (tmp_path / "runs" / run.name).symlink_to(run)
     (tmp_path / "new.csv").symlink_to(sixth_run)
 
-    url = None if whole else request.getfixturevalue("server").url
-    printed = follow(WITH_RECORDINGS, tmp_path, url)
+    shared = () if whole else (request.getfixturevalue("server").url, "subject1")
+    printed = follow(WITH_RECORDINGS, tmp_path, *shared)
     assert "No fault found." in printed["inspect"]
     for label in "face", "house":  # from the file, and from its replay
         job = saved_job(tmp_path / label)
