@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,10 @@ from mind2matter.settings import Settings
 from mind2matter.targets import embed_texts
 from mind2matter_cli.datasets import eeg_imagenet, things_eeg2
 from mind2matter_cli.datasets.pickles import load_numpy_dict, load_torch_dict
+from mind2matter_cli.evaluation.held_out import from_dataset
+from mind2matter_cli.evaluation.retrieval import score_retrieval
 from mind2matter_cli.main import main
+from mind2matter_encoder.model import Model
 from tests.shared.language_model.tiny_models import save_gpt2, save_mistral
 
 SYNSETS = ["n02389026", "n03888257", "n07753592"]
@@ -107,15 +111,17 @@ def test_drift_passes_only_by_the_published_split_and_is_marked_confounded(image
 @pytest.mark.parametrize(
     "flags",
     [
-        *(f"--encoder={name}" for name in ("paper", "conformer", "eegnet", "deepnet")),  # Table 1
+        "--encoder=paper",  # Table 1
+        *(
+            pytest.param(f"--encoder={name}", marks=pytest.mark.eval_extra)
+            for name in ("conformer", "eegnet", "deepnet")
+        ),
         *("--no-graph-attention", "--no-adaptive-margin", "--no-label"),  # Table 3
         "--language-model={other}",  # Table 4
     ],
 )
 def test_each_row_of_the_papers_tables_gives_its_ten_scores(imagenet, tmp_path, monkeypatch, flags):
     """The commands of docs/datasets.md, cut short, with small language models of random weights."""
-    if flags.partition("=")[2] in ("conformer", "eegnet", "deepnet"):
-        pytest.importorskip("braindecode", reason="needs the eval extra")
     monkeypatch.setenv("MIND2MATTER_LANGUAGE_MODEL", save_mistral(tmp_path / "mistral"))
     monkeypatch.setenv("MIND2MATTER_CACHE_DIR", str(tmp_path / "cache"))
     flags = flags.format(other=save_gpt2(tmp_path / "gpt2"))
@@ -163,14 +169,29 @@ def test_things_eeg2_keeps_test_repetitions_and_finds_its_images(things, things_
     assert not dataset.confounded
 
 
-def test_unseen_concepts_are_retrieved_above_chance(things, tmp_path):
-    dataset, model = ("--dataset=things-eeg2", *things), tmp_path / "model"
-    run("train", *dataset, "--published-split", "--encoder=linear", "--out", model)
-    run("evaluate", model, *dataset, "--out", tmp_path)
+@pytest.fixture(scope="module")
+def zero_shot(things, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    flags = "--dataset=things-eeg2", "--published-split", "--encoder=linear"
+    run("train", *things, *flags, "--out", folder)
+    return folder
+
+
+def test_unseen_concepts_are_retrieved_above_chance(things, zero_shot, tmp_path):
+    run("evaluate", zero_shot, "--dataset=things-eeg2", *things, "--out", tmp_path)
     report = json.loads((tmp_path / "report.json").read_text("utf-8"))
     assert report["decoding"] is None and report["retrieval"]["zero_shot"]
     first = report["retrieval"]["averages"]["4"]["top-1"]
     assert first["model"]["value"] >= 0.6 > first["noise input"]["value"]
+
+
+def test_an_unsure_model_does_not_retrieve_the_same_concept_every_time(things, zero_shot):
+    model = Model.load(zero_shot)
+    held = from_dataset(things_eeg2.load(things, None, None), model.card)
+    usual = model.label_embeddings.mean(0)
+    unsure = replace(model, label_embeddings=usual + (model.label_embeddings - usual) / 100)
+    faint = score_retrieval(unsure, held, {"model": held.windows}, Settings())
+    assert faint.averages[20]["top-1"]["model"].value >= 0.75
 
 
 @pytest.mark.slow

@@ -87,10 +87,9 @@ def test_splats_are_sampled_by_what_can_be_seen_of_them():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("clip_lpips", [False, True])
+@pytest.mark.parametrize("clip_lpips", [False, pytest.param(True, marks=pytest.mark.eval_extra)])
 def test_a_picture_is_nearest_to_itself(clip_lpips, tmp_path, monkeypatch):
     if clip_lpips:
-        pytest.importorskip("lpips", reason="needs the eval extra")
         import torchvision
 
         # AlexNet with random weights and DINOv2 in CLIP's place: this tests the wiring only.
