@@ -15,7 +15,7 @@ def test_a_trial_becomes_three_files_and_says_that_it_is_simulated(http, client,
     assert reply.status_code == 202
     assert reply.headers["location"] == f"/jobs/{reply.json()['id']}"
     seen = []
-    job = client.job(reply.json()["id"]).wait(300, lambda job: seen.append(job.progress))
+    job = client.job(reply.json()["id"]).wait(300, progress=lambda job: seen.append(job.progress))
 
     assert seen == sorted(seen)
     assert (job.status, job.stage, job.progress, job.queue_position) == (

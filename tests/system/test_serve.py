@@ -23,7 +23,7 @@ def test_nothing_listens_beyond_loopback_and_redis_has_no_port(server):
 
 
 def test_a_job_outlives_its_worker_and_redis(server, client):
-    job = client.generate("A house.")
+    job = client.generate("A house.", quality="draft")
     eventually(lambda: client.job(job.id).status == "running")
     (worker,), (redis,) = children(server, "mind2matter_cli worker"), children(server, "redis.sock")
     worker.kill()
@@ -55,6 +55,7 @@ def test_the_demo_runs_beside_a_server_and_writes_its_files(server, http, tmp_pa
     assert http.get("/readyz").status_code == 200
 
 
+@pytest.mark.slow
 def test_doctor_asks_a_running_server_about_each_part(server, tmp_path):
     lines = mind2matter(tmp_path, "doctor", "--url", server.url).stdout.splitlines()
     for part in "gateway", "redis", "encoder", "captioner", "layout", "worker", "rasteriser":

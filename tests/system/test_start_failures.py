@@ -17,7 +17,9 @@ def nowhere(scheme="http"):
         ("gateway", {"profile": "tpu"}, "MIND2MATTER_PROFILE: Input should be 'cpu' or 'gpu'"),
         ("encoder", {"models": "a,b"}, "JSON"),
         ("encoder", {"profile": "gpu"}, "MIND2MATTER_TEXT_TARGET"),
-        ("captioner", {"vllm_url": nowhere()}, "MIND2MATTER_VLLM_URL"),
+        pytest.param(
+            "captioner", {"vllm_url": nowhere()}, "MIND2MATTER_VLLM_URL", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_service_does_not_start_without_its_parts(tmp_path, service, settings, words):
@@ -51,10 +53,11 @@ def test_a_gateway_alone_is_healthy_but_not_ready(tmp_path, nothing_running):
         ready = gateway.http.get("/readyz")
         refused = gateway.http.post("/generate", json={"caption": "A cat."})
     assert (ready.status_code, refused.status_code) == (503, 503)
-    assert "ok" not in ready.json()["parts"].values()
+    assert [part for part, state in ready.json()["parts"].items() if state == "ok"] == ["store"]
     assert refused.json()["error"]["code"] == "redis_unavailable"
 
 
+@pytest.mark.slow
 def test_doctor_says_what_to_do_about_each_failure(tmp_path, nothing_running):
     (tmp_path / "empty").mkdir()
     broken = {"device": "cuda:99", "language_model": tmp_path / "empty"}

@@ -1,6 +1,8 @@
 """`mind2matter serve`."""
 
 import argparse
+import signal
+import sys
 
 from mind2matter.errors import InputError
 from mind2matter_cli.configuration import add_host_flag, add_setting_flags, configure
@@ -26,5 +28,6 @@ def run(args: argparse.Namespace) -> None:
         settings.data_dir /= str(args.port)
     print("Loading the models; the first start downloads them.", flush=True)
     with launch(settings, args.port, args.workers, args.host) as system:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # from now on, its normal end
         print(f"Ready at {system.url} (API at {system.url}/docs). Ctrl-C stops it.", flush=True)
         system.supervise()

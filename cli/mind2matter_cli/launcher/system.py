@@ -51,7 +51,7 @@ class System:
 def launch(settings: Settings, port: int, workers: int, host: str = LOOPBACK) -> Iterator[System]:
     """Start everything, wait until a job can run, and stop everything in the reverse order."""
     require_guard("gateway", host, settings)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with ExitStack() as stack:
         public = stack.enter_context(bind(host, port))
         inner = {name: stack.enter_context(bind(LOOPBACK, 0)) for name in INNER_SERVICES}
