@@ -17,10 +17,14 @@ def describe_study(study: Study) -> str:
     counts = np.bincount(study.stimulus_labels[study.shown])
     labels = listed(f"{label} {count}" for label, count in zip(study.labels, counts, strict=True))
     spec, kind = study.spec, "simulated trials" if study.simulated else "trials"
-    return (
-        f"{len(study.windows)} {kind} in {len(study.sources)} runs: {labels}.\n"
-        f"Channels {listed(spec.channels)}; {spec.tmin:g} to {spec.tmax:g} s at {spec.sfreq:g} Hz."
-    )
+    runs = f"{len(study.sources)} runs" if len(study.sources) > 1 else "one run"
+    lines = [
+        f"{len(study.windows)} {kind} in {runs}: {labels}.",
+        f"Channels {listed(spec.channels)}; {spec.tmin:g} to {spec.tmax:g} s at {spec.sfreq:g} Hz.",
+    ]
+    if study.dropped:
+        lines.append(f"Left out for NaN, a flat channel or a recording's end: {study.dropped}.")
+    return "\n".join(lines)
 
 
 def describe_model(model: Model, lags: Sequence[int]) -> str:

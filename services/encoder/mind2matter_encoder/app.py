@@ -7,7 +7,7 @@ from fastapi import Depends, FastAPI, Form, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
 
-from mind2matter.eeg.recordings import Recording, read_uploads, sweep_uploads
+from mind2matter.eeg.recordings import Recording, read_uploads
 from mind2matter.errors import InputError
 from mind2matter.model_shelf import ModelShelf
 from mind2matter.schemas.decoding import EncoderReply, EpochsRequest, ModelInfo, RecordingInfo
@@ -22,7 +22,6 @@ INLINE_BYTES = 2**16  # about one epoch of a headset, which holds up no other re
 
 
 def create_app(settings: Settings) -> FastAPI:
-    sweep_uploads(settings.upload_dir)
     shelf = ModelShelf(settings, Participant)
     app = create_service("Mind2Matter encoder")
 

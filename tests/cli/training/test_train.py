@@ -70,6 +70,16 @@ def test_two_real_runs_give_a_model_that_reads_a_third(train, real_data, tmp_pat
         assert decode(tmp_path / "model", fifth, label).labels[0].label == label
 
 
+def test_trials_that_nan_spoils_are_left_out_and_counted(train, lab, tmp_path, capsys):
+    first, second = sorted((lab / "train").iterdir())
+    raw = mne.io.read_raw(first, preload=True, verbose="error")
+    for sample in raw.time_as_index(raw.annotations.onset[:3] + 0.3):
+        raw[2, sample : sample + 1] = np.nan
+    raw.save(tmp_path / first.name, verbose="error")
+    assert train(f"{EVENTS} --encoder linear", first.name, second).scores.trials == 2 * 64 - 3
+    assert "a recording's end: 3." in capsys.readouterr().out
+
+
 def test_recordings_that_differ_by_drift_alone_are_refused(refusal, real_data):
     options = "--label-from-folder --window 1 --encoder power --encoder linear --folds 3"
     message = refusal(options, real_data / "emotiv-blocks")

@@ -25,6 +25,7 @@ class Run:
     name: str
     windows: np.ndarray
     shown: list[Stimulus]
+    dropped: int = 0  # trials left out by preprocessing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,7 @@ class Study:
     runs: np.ndarray  # int [trials]
     stimuli: list[Stimulus]
     sources: list[TrainingRun]
+    dropped: int = 0
     rest: np.ndarray | None = None  # for each trial, a window at a random time of the same run
     events: dict[str, str] = field(default_factory=dict)
     window: float | None = None
@@ -63,7 +65,8 @@ def study_of_events(
     for recording in recordings:
         epochs, codes = recording.cut(stimuli, spec.tmin, spec.tmax, spec.latency)
         windows, kept = _preprocess(recording, epochs, spec)
-        runs.append(Run(recording.name, windows, [stimuli[code] for code in codes[kept]]))
+        shown = [stimuli[code] for code in codes[kept]]
+        runs.append(Run(recording.name, windows, shown, int((~kept).sum())))
         at_random = recording.cut_at_random(len(epochs), spec.tmin, spec.tmax, rng)
         rests.append(np.resize(_preprocess(recording, at_random, spec)[0], windows.shape))
     study = join_runs(runs, list(stimuli.values()), spec)
@@ -82,8 +85,9 @@ def study_of_windows(
     """Cut each recording, which showed one label throughout, into adjacent windows."""
     runs = []
     for recording, label in zip(recordings, labels, strict=True):
-        windows = _preprocess(recording, recording.cut_windows(seconds), spec)[0]
-        runs.append(Run(recording.name, windows, [Stimulus(label)] * len(windows)))
+        windows, kept = _preprocess(recording, recording.cut_windows(seconds), spec)
+        shown = [Stimulus(label)] * len(windows)
+        runs.append(Run(recording.name, windows, shown, int((~kept).sum())))
     study = join_runs(runs, [Stimulus(label) for label in labels], spec)
     simulated = any(recording.simulated for recording in recordings)
     return replace(study, window=seconds, simulated=simulated)
@@ -110,6 +114,7 @@ def join_runs(runs: Sequence[Run], stimuli: Sequence[Stimulus], spec: InputSpec)
         runs=np.repeat(np.arange(len(runs)), [source.trials for source in sources]),
         stimuli=list(index),
         sources=sources,
+        dropped=sum(run.dropped for run in runs),
     )
 
 
