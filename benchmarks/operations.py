@@ -47,8 +47,8 @@ def store_jobs(cluster: Cluster, count: int) -> list[str]:
     return [one.job.id for one in records]
 
 
-async def poll(url: str, ids: list[str], followed: list[str]) -> list[float]:
-    """Each client asks for a job ten times a second, while `followed` have a stream open each."""
+async def poll(url: str, ids: list[str], followed: list[str], pause: float) -> list[float]:
+    """Each client waits `pause` seconds on average, while `followed` have a stream open each."""
     milliseconds: list[float] = []
     headers, pool = {"authorization": f"Bearer {KEY}"}, aiohttp.TCPConnector(limit=0)
 
@@ -57,7 +57,7 @@ async def poll(url: str, ids: list[str], followed: list[str]) -> list[float]:
         await (await http.get(f"/jobs/{ids[0]}")).read()
         end = time.perf_counter() + SECONDS
         while time.perf_counter() < end:
-            await asyncio.sleep(chance.uniform(0, 2 * POLL_EVERY))
+            await asyncio.sleep(chance.uniform(0, 2 * pause))
             start = time.perf_counter()
             await (await http.get(f"/jobs/{chance.choice(ids)}")).read()
             milliseconds.append(1000 * (time.perf_counter() - start))
@@ -73,14 +73,16 @@ async def poll(url: str, ids: list[str], followed: list[str]) -> list[float]:
     return milliseconds
 
 
-def time_polling(cluster: Cluster, name: str, ids: list[str], followed: list[str]) -> None:
+def time_polling(
+    cluster: Cluster, name: str, ids: list[str], followed: list[str], pause: float = POLL_EVERY
+) -> None:
     gateway = psutil.Process(cluster.processes["gateway"].pid)
     before = sum(gateway.cpu_times()[:2])
-    times = uvloop.run(poll(cluster.url, ids, followed))
+    times = uvloop.run(poll(cluster.url, ids, followed, pause))
     each = 1000 * (sum(gateway.cpu_times()[:2]) - before) / len(times)
     middle, tail = np.percentile(times, [50, 99])
     figures = f"median {middle:.1f} ms, 99th percentile {tail:.1f} ms, {each:.2f} ms of gateway CPU"
-    row(f"{CLIENTS} clients poll, {name}", figures)
+    row(f"{CLIENTS} clients poll {name}", figures)
 
 
 def seconds_until(act: Callable[[], object], done: Callable[[], object]) -> str:
@@ -93,13 +95,16 @@ def seconds_until(act: Callable[[], object], done: Callable[[], object]) -> str:
 def measure(cluster: Cluster) -> None:
     http, find = cluster.caller(KEY), cluster.jobs.find
     ids = store_jobs(cluster, 1000)
-    time_polling(cluster, "1,000 stored jobs", ids, [])
+    time_polling(cluster, "1,000 stored jobs, ten times a second each", ids, [])
     ids += store_jobs(cluster, 9000)
-    time_polling(cluster, "10,000 stored jobs", ids, [])
+    time_polling(cluster, "10,000 stored jobs, ten times a second each", ids, [])
+    time_polling(cluster, "10,000 stored jobs, with no pause", ids, [], pause=0)
     running = submit(http, "until /nowhere")
     until(http, running, status="running")
     queued = [submit(http, "until /nowhere") for _ in range(25)]
-    time_polling(cluster, "and 50 event streams", ids, [running] * 25 + queued)
+    time_polling(
+        cluster, "ten times a second, beside 50 event streams", ids, [running] * 25 + queued
+    )
 
     for job_id in queued[1:]:
         http.post(f"/jobs/{job_id}/cancel")

@@ -1,6 +1,6 @@
-"""Read jobs from an event loop. Each read is one round trip, whatever the number of jobs."""
+"""Read jobs from an event loop. No read takes longer for the number of jobs that are stored."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from typing import Any
 
 from redis.asyncio import BlockingConnectionPool, Redis
@@ -23,9 +23,10 @@ class JobReader:
         self.redis: Any = Redis.from_pool(pool)
 
     async def get(self, job_id: str, owner: str) -> Record:
-        for record in await self._fetch([job_id]):
-            if record.owner == owner:
-                return record
+        with reaching_redis():
+            text = await self.redis.get(records.record_key(job_id))
+            if text and (record := Record.read(text)).owner == owner:
+                return await self._placed(record)
         raise records.no_job(job_id)
 
     async def page(
@@ -36,8 +37,10 @@ class JobReader:
             found = await self.redis.zrevrangebylex(
                 records.listing_key(owner), f"({cursor}" if cursor else "+", "-", 0, limit + 1
             )
-        entries = [entry.decode() for entry in found[:limit]]
-        page = await self._fetch([entry.partition("-")[2] for entry in entries])
+            entries = [entry.decode() for entry in found[:limit]]
+            keys = [records.record_key(entry.partition("-")[2]) for entry in entries]
+            texts = await self.redis.mget(keys) if keys else []
+            page = [await self._placed(Record.read(text)) for text in texts if text]
         return page, entries[-1] if len(found) > limit else None
 
     async def preview(self, job_id: str) -> bytes | None:
@@ -53,16 +56,8 @@ class JobReader:
                     if message := await channel.get_message(timeout=LISTEN_SECONDS):
                         yield message["data"].decode()
 
-    async def _fetch(self, job_ids: Sequence[str]) -> list[Record]:
-        reads = self.redis.pipeline(transaction=False)
-        for job_id in job_ids:
-            reads.get(records.record_key(job_id)).zrank(records.WAITING, job_id)
-        with reaching_redis():
-            replies = await reads.execute()
-        found = []
-        for text, ahead in zip(replies[::2], replies[1::2], strict=True):
-            if text:
-                found.append(record := Record.read(text))
-                if record.job.status == "queued":  # it may have been claimed between the two reads
-                    record.job.queue_position = (ahead or 0) + 1
-        return found
+    async def _placed(self, record: Record) -> Record:
+        if record.job.status == "queued":
+            ahead = await self.redis.zrank(records.WAITING, record.job.id)
+            record.job.queue_position = (ahead or 0) + 1  # it may have just been claimed
+        return record

@@ -46,12 +46,16 @@ class BodyLimit:
             chunk = message.get("body", b"")
             _check(size := size + len(chunk), limit, "bytes")
             if not is_upload(headers):
-                _check(values := values + chunk.count(b","), MAX_JSON_VALUES, "values")
-                _check(lists := lists + sum(map(chunk.count, b"[{")), MAX_JSON_LISTS, "lists")
-                _check(fields := fields + chunk.count(b":"), MAX_JSON_FIELDS, "fields")
+                _check(values := values + _count(chunk, b","), MAX_JSON_VALUES, "values")
+                _check(lists := lists + _count(chunk, b"[{"), MAX_JSON_LISTS, "lists")
+                _check(fields := fields + _count(chunk, b":"), MAX_JSON_FIELDS, "fields")
             return message
 
         await self.app(scope, receive_within_limit, send)
+
+
+def _count(chunk: bytes, characters: bytes) -> int:
+    return sum(chunk.count(one) for one in characters if one in chunk)  # `in` is many times faster
 
 
 def _check(amount: int, limit: int, unit: str) -> None:
