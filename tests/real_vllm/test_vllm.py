@@ -71,9 +71,9 @@ def test_it_still_answers_after_a_non_finite_embedding_was_refused(url):
 
 
 def test_a_truncated_reply_and_a_timeout_are_named(url):
-    chat, schema = ["List ten animals."], {"type": "array", "minItems": 10}
+    chat, schema = ["List ten animals."], {"type": "array", "items": {"type": "string"}}
     with pytest.raises(Mind2MatterError, match="cut off, at 3 tokens"):
-        VllmModel(MODEL, url, KEY).answer(chat, schema, max_tokens=3)
+        VllmModel(MODEL, url, KEY).answer(chat, schema | {"minItems": 10}, max_tokens=3)
     hasty = VllmModel(MODEL, url, KEY, timeout=5)
     with pytest.raises(UnavailableError, match="no reply in 5 s"):
         hasty.answer(chat, schema | {"minItems": 500}, max_tokens=1500)
