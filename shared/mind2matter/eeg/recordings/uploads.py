@@ -9,7 +9,6 @@ from mind2matter.eeg.recordings.files import COMPANIONS, needs_path, read_record
 from mind2matter.eeg.recordings.reading import parsing
 from mind2matter.eeg.recordings.recording import Recording
 from mind2matter.errors import InputError, UnavailableError
-from mind2matter.scratch import scratch_folder, sweep
 
 MEMORY_FOLDER = Path("/dev/shm")
 
@@ -42,11 +41,6 @@ def read_uploads(
         return read_recording(own / path, unit=unit, sfreq=sfreq)
 
 
-def sweep_uploads(folder: Path = MEMORY_FOLDER) -> None:
-    """Delete what a killed service left, and nothing that a running one is reading."""
-    sweep(folder)
-
-
 def _plain_name(given: str) -> str:
     name = PureWindowsPath(given).name  # drops the folders of either system
     if not name.isprintable() or not name.strip(".") or len(name.encode()) > 255:
@@ -69,6 +63,8 @@ def _refuse_hdf5(path: Path, content: bytes) -> None:
 
 @contextmanager
 def _unpacked(contents: dict[str, bytes], folder: Path) -> Iterator[Path]:
+    from mind2matter.scratch import scratch_folder  # POSIX only, and clients import this package
+
     if not folder.is_dir():
         raise UnavailableError(
             "no_upload_folder",
