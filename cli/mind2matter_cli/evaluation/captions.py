@@ -24,7 +24,8 @@ from mind2matter_cli.evaluation.report import (
 )
 from mind2matter_cli.evaluation.settings import Judges
 from mind2matter_cli.evaluation.text_metrics import TextMetrics
-from mind2matter_encoder.model import Evidence, Model
+from mind2matter_encoder.decoder import Evidence
+from mind2matter_encoder.model import Model
 
 
 def choose_pools(held: HeldOut, size: int, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -9,7 +9,8 @@ import numpy as np
 from mind2matter_cli.evaluation.held_out import HeldOut
 from mind2matter_cli.evaluation.intervals import Bootstrap
 from mind2matter_cli.evaluation.report import MODEL, DecodingReport, ReliabilityBin, Scores
-from mind2matter_encoder.model import Evidence, Model
+from mind2matter_encoder.decoder import Evidence
+from mind2matter_encoder.model import Model
 from mind2matter_encoder.training.selection import RELIABILITY_BINS, auc, calibration_error
 
 POOL_SIZES = (1, 2, 5, 10, 20, 40)

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -13,7 +14,7 @@ from mind2matter.eeg.spec import InputSpec
 from mind2matter_cli.evaluation.held_out import HeldOut
 from mind2matter_cli.evaluation.report import MODEL, DecodingReport, Estimate
 
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -83,8 +84,8 @@ def _confusion(decoding: DecodingReport) -> Figure:
     figure.colorbar(image, shrink=0.7, label="Share of the shown label")
     if len(counts) <= MOST_NAMED:
         names = [label[:20] for label in decoding.labels]
-        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len(names) > 3 else {}
-        axes.set_xticks(range(len(names)), names, **slant)
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        axes.set_xticks(range(len(names)), names, **(slant if len(names) > 3 else {}))
         axes.set_yticks(range(len(names)), names)
     if len(counts) <= 12:
         for (row, column), count in np.ndenumerate(counts):

@@ -24,7 +24,7 @@ class ImageMetrics:
         scores = {"DINOv2 distance": 1 - _cosine(self.settings.dino_model, pair)}
         if self.lpips:
             scores["CLIP similarity"] = _cosine(self.settings.clip_model, pair)
-            pixels = torch.from_numpy(np.stack(pair)).permute(0, 3, 1, 2) / 255
+            pixels = torch.from_numpy(np.array(pair)).permute(0, 3, 1, 2) / 255
             with torch.no_grad():
                 scores["LPIPS"] = float(self.lpips(pixels[:1], pixels[1:], normalize=True))
         return scores

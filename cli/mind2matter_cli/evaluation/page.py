@@ -25,7 +25,7 @@ def write_report(report: Report, figures: Mapping[str, str], folder: Path) -> No
 
 def summarise(report: Report) -> str:
     """The first scores of each part, beside the shuffled control."""
-    rows = {}
+    rows: Scores = {}
     if report.decoding:
         rows |= report.decoding.single_trials
         pools = list(report.decoding.pools.items())[1:][-1:]

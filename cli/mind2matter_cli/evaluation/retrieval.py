@@ -52,7 +52,7 @@ def score_retrieval(
 
 
 def _unsharpened(model: Model) -> Model:
-    """Sharpening keeps the few directions that one trial shows, and retrieval needs them all."""
+    """The encoder's own embedding, since sharpening would take an average for a single trial."""
     if model.sharpening is None:
         return model
     same, none = np.eye(model.card.embedding_size), np.zeros(model.card.embedding_size)

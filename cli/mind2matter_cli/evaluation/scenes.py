@@ -59,7 +59,8 @@ class SceneJudge:
         wanted = defaultdict(list)
         for caption, stimulus in dict.fromkeys(pair for each in pairs.values() for pair in each):
             wanted[caption].append(stimulus)
-        measured, views = {}, {}
+        measured: dict[tuple[str, Stimulus], dict[str, float]] = {}
+        views = {}
         for number, (caption, shown) in enumerate(wanted.items()):
             progress("scenes", number / len(wanted))
             if built := self._build(caption):

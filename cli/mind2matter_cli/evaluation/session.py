@@ -24,7 +24,8 @@ from mind2matter_cli.evaluation.report import MODEL, CaptionReport, Report, Scen
 from mind2matter_cli.evaluation.retrieval import score_retrieval
 from mind2matter_cli.progress import show_progress
 from mind2matter_cli.training.studies import parse_events
-from mind2matter_encoder.model import Evidence, Model
+from mind2matter_encoder.decoder import Evidence
+from mind2matter_encoder.model import Model
 
 
 def evaluate(args: argparse.Namespace) -> None:

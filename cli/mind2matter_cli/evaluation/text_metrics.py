@@ -62,7 +62,7 @@ class TextMetrics:
 def _corpus_bleu(counts: np.ndarray, order: int, rows: np.ndarray) -> float:
     sums = counts[rows].sum(0).tolist()
     matched, possible = sums[:order], sums[ORDERS : ORDERS + order]
-    return BLEU.compute_bleu(matched, possible, *sums[-2:], max_ngram_order=order).score
+    return BLEU.compute_bleu(matched, possible, sums[-2], sums[-1], max_ngram_order=order).score
 
 
 def _load_bertscore(model_id: str, device: str) -> bert_score.BERTScorer:
