@@ -4,6 +4,7 @@ python -m benchmarks.diffusion [--device cuda] [--steps 20] [PRIOR ...]
 """
 
 import argparse
+import gc
 import resource
 import statistics
 import time
@@ -37,6 +38,10 @@ MVDREAM_CONFIG = {
     "context_dim": 1024,
     "camera_dim": 16,
 }
+HEADER = (
+    "| Prior | Seconds a step | Peak GB | Steps at standard quality | Seconds for them |\n"
+    "|---|---|---|---|---|"
+)
 
 
 @dataclass(frozen=True)
@@ -89,11 +94,12 @@ def measure(prior: Prior, device: torch.device, steps: int) -> Cost:
     """Whole steps, from rendering to Adam, with as many splats as a standard object reaches."""
     on_cuda = device.type == "cuda"
     if on_cuda:
+        gc.collect()  # an earlier prior is freed only now, as its prompt cache refers back to it
         torch.cuda.empty_cache()
         torch.cuda.reset_peak_memory_stats(device)
     moments = []
 
-    def mark(done: float) -> None:
+    def mark(*_: object) -> None:
         if on_cuda:
             torch.cuda.synchronize(device)
         moments.append(time.perf_counter())
@@ -108,7 +114,7 @@ def measure(prior: Prior, device: torch.device, steps: int) -> Cost:
         generator,
         mark,
     )
-    mark(1)
+    mark()
     peak = (
         torch.cuda.max_memory_reserved(device)
         if on_cuda
@@ -117,11 +123,11 @@ def measure(prior: Prior, device: torch.device, steps: int) -> Cost:
     return Cost(statistics.median(end - start for start, end in pairwise(moments)), peak / 1e9)
 
 
-def describe(prior: Prior, cost: Cost) -> str:
+def row(prior: Prior, cost: Cost) -> str:
     steps = prior.recipe("standard", warm=prior.name == "controlnet").steps
     return (
-        f"{prior.name}: {cost.seconds:.3f} s a step, peak {cost.gigabytes:.1f} GB; "
-        f"the {steps} steps of standard quality would take {steps * cost.seconds:.0f} s"
+        f"| {prior.name} | {cost.seconds:.3f} | {cost.gigabytes:.1f} "
+        f"| {steps} | {steps * cost.seconds:.0f} |"
     )
 
 
@@ -132,9 +138,10 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=20)
     args = parser.parse_args()
     placement = Placement.of(Settings(device=args.device))
+    print(HEADER)
     for name in args.priors:
         prior = PRIORS[name](placement)
-        print(describe(prior, measure(prior, placement.device, args.steps)), flush=True)
+        print(row(prior, measure(prior, placement.device, args.steps)), flush=True)
         del prior
 
 

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from mind2matter.settings import Settings
+from mind2matter_splatter.priors.recipes import OBJECT_STEPS, SCENE_STEPS
 from tests.splatter.priors import small_models
 
 
@@ -29,3 +30,9 @@ def settings(models, tmp_path):
         library_dir=tmp_path / "library",
         **{folder.name: str(folder) for folder in models.iterdir()},
     )
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    monkeypatch.setitem(OBJECT_STEPS, "draft", 12)
+    monkeypatch.setitem(SCENE_STEPS, "draft", 2)

@@ -21,7 +21,8 @@ from mind2matter_splatter.priors.multiview_unet import build_unet
 SIDE = 8  # of the latents
 RESOLUTION = 8 * SIDE
 TOKENS, TEXT_WIDTH = 32, 32
-GAIN = 1.5  # of the latents over pixels in -1..1, which gives them a variance near 1
+# Of the latents over pixels in -1..1. With so few, a shape must be loud to outlast heavy noise.
+GAIN = 3.0
 BETAS = {"beta_start": 0.00085, "beta_end": 0.012, "beta_schedule": "scaled_linear"}
 WEIGHTS = "diffusion_pytorch_model.safetensors"
 

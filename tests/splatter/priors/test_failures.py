@@ -7,16 +7,9 @@ import torch
 
 from mind2matter.errors import Mind2MatterError, UnavailableError
 from mind2matter_splatter.priors.guidance import DiffusionGuide
-from mind2matter_splatter.priors.recipes import OBJECT_STEPS, SCENE_STEPS
 from mind2matter_splatter.scene import SceneBuilder
 from tests.splatter.priors.jobs import assert_builds, build
 from tests.splatter.priors.small_models import WEIGHTS, rewrite
-
-
-@pytest.fixture
-def brief(monkeypatch):
-    monkeypatch.setitem(OBJECT_STEPS, "draft", 16)
-    monkeypatch.setitem(SCENE_STEPS, "draft", 4)
 
 
 @pytest.fixture

@@ -3,10 +3,12 @@ import shutil
 import subprocess
 import sys
 
+import huggingface_hub
 import pytest
 import torch
 
 from mind2matter.errors import UnavailableError
+from mind2matter.settings import Settings
 from mind2matter_splatter.priors import load_object_prior, load_scene_prior
 from mind2matter_splatter.priors.weights import Placement, loading
 from tests.splatter.priors import small_models
@@ -48,6 +50,28 @@ def test_stable_diffusion_and_controlnet_load_every_weight(settings):
         torch.testing.assert_close(loaded.state_dict(), saved.state_dict(), rtol=0, atol=0)
         assert not loaded.training
         assert not any(parameter.requires_grad for parameter in loaded.parameters())
+
+
+def test_the_default_hub_ids_load_from_the_cache(models, tmp_path, monkeypatch):
+    settings, commit = Settings(object_prior="mvdream", scene_prior="controlnet"), "0" * 40
+    for folder in models.iterdir():
+        cached = tmp_path / "hub" / f"models--{getattr(settings, folder.name).replace('/', '--')}"
+        shutil.copytree(folder, cached / "snapshots" / commit)
+        (cached / "refs").mkdir()
+        (cached / "refs" / "main").write_text(commit)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    for load in (load_object_prior, load_scene_prior):
+        assert load(settings).model.resolution == small_models.RESOLUTION
+
+
+def test_a_prompt_is_padded_with_the_models_own_token(settings, models):
+    # Stable Diffusion 2, and so MVDream, pads with the first word of its vocabulary, not the last.
+    (models / "mvdream/tokenizer/special_tokens_map.json").write_text('{"pad_token": "a"}')
+    model, read = load_object_prior(settings).model, []
+    model.text_encoder.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0][0]))
+    model.embed("dog")
+    assert read[0][4] == model.tokenizer.eos_token_id and not read[0][5:].any()
 
 
 @pytest.mark.parametrize("file", FILES)

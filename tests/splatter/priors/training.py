@@ -1,11 +1,14 @@
 """Teach the small models, with conventions that are stated here anew and not taken from the priors.
 
-Each prompt labels renders of its own subject. The negative prompt labels static, which stands for
-the pictures in general that it means to a model trained on the web. Under a narrower one, such as
-the other subject, guidance paints the opposite colours wherever that subject would be.
+Each prompt labels renders of its own subject. To a model trained on the web, the negative prompt
+means pictures in general. Here it means loud static, whose exact denoiser is known and is taught.
+Under anything narrower, guidance swells the subject and surrounds it with the opposite colour.
 """
 
 import math
+from contextlib import contextmanager
+from functools import partial
+from itertools import cycle, islice
 
 import numpy as np
 import torch
@@ -17,9 +20,10 @@ from mind2matter_splatter.cameras import orbit
 from mind2matter_splatter.library.solid import Solid
 from mind2matter_splatter.priors.latent_diffusion import NEGATIVE_PROMPT
 from tests.splatter.priors import small_models
-from tests.splatter.priors.small_models import RESOLUTION, SIDE, TOKENS, latents_of
+from tests.splatter.priors.small_models import RESOLUTION, TOKENS, latents_of
 
 DISTANCE = 2.0
+STATIC = 20.0  # its variance in the latents
 COLORS = {"red blocks": (0.9, 0.15, 0.1), "blue blocks": (0.1, 0.25, 0.9)}
 
 
@@ -43,7 +47,7 @@ def spanning(*corners):
 
 # No turn or mirroring takes either to itself.
 OBJECTS = {
-    "bench": blocks(
+    "stool": blocks(
         spanning(
             ((-0.45, -0.45, -0.45), (0.45, -0.1, -0.05)),
             ((0.05, -0.45, -0.05), (0.45, -0.1, 0.45)),
@@ -95,35 +99,40 @@ def controlled(unet, controlnet, noisy, timesteps, texts, depth):
     return unet(noisy, timesteps, texts, **residuals).sample
 
 
-def train_mvdream(steps=3000):
+def train_mvdream(steps=1200):
     unet = small_models.multiview_unet()
+    with torch.no_grad():  # or the timestep drowns the camera for thousands of steps
+        unet.class_embedding.linear_1.weight *= 5
+        unet.class_embedding.linear_2.weight *= 2
+    solids = list(OBJECTS.values())
     texts = embedded([*(f"{prompt}, 3d asset" for prompt in OBJECTS), NEGATIVE_PROMPT])
 
-    def batch(step):
+    def group(subject):
         azimuths, elevation = 360 * torch.rand(1) + 90 * torch.arange(4), 30 * float(torch.rand(1))
-        cameras = orbit(azimuths, elevation, DISTANCE, RESOLUTION // 2)
-        background = torch.rand(3)
-        images = [_over(solid, cameras, background) for solid in OBJECTS.values()]
-        groups = 2 if step % 3 else 3  # static is soon learnt
-        latents = torch.cat([latents_of(torch.cat(images)), _static(4)])[: 4 * groups]
         labels = torch.stack([mvdream_camera(azimuth, elevation) for azimuth in azimuths.tolist()])
+        cameras = orbit(azimuths, elevation, DISTANCE, RESOLUTION // 2)
+        colors, alphas = map(torch.as_tensor, solids[subject].render(cameras))
+        return latents_of(colors + (1 - alphas[..., None]) * torch.rand(3)), labels
 
-        def predict(noisy, timesteps):
-            labelled = texts[:groups].repeat_interleave(4, 0)
-            return unet(noisy, timesteps, labelled, class_labels=labels.repeat(groups, 1)).sample
-
-        return latents, torch.randint(1000, (groups,)).repeat_interleave(4), predict
+    def batch(subjects, prompts):
+        latents, labels = map(torch.cat, zip(*map(group, subjects), strict=True))
+        labelled = texts[prompts].repeat_interleave(4, 0)
+        return latents, lambda noisy, times: unet(noisy, times, labelled, labels).sample
 
     _train([unet], batch, steps)
     return unet
 
 
-def train_controlnet(steps=2000):
+def train_controlnet(steps=800):
     unet, controlnet = small_models.controlled_unet()
+    for layer in controlnet.controlnet_cond_embedding.modules():
+        if isinstance(layer, torch.nn.Conv2d):  # or the depth fades away in its eight layers
+            torch.nn.init.kaiming_normal_(layer.weight)
     texts = embedded([*COLORS, NEGATIVE_PROMPT])
+    colors = torch.tensor(list(COLORS.values()))
     rng = np.random.default_rng(0)
 
-    def example():
+    def random_depth():
         boxes = [
             Box(
                 prompt="block",
@@ -136,67 +145,54 @@ def train_controlnet(steps=2000):
         camera = orbit(360 * torch.rand(1), rng.uniform(-10, 45), DISTANCE, RESOLUTION)
         return rendered_depth(boxes, camera)
 
-    depths = torch.stack([example()[0] for _ in range(600)])
+    depths = torch.stack([random_depth() for _ in range(600)])
 
-    def batch(step):
-        depth = depths[torch.randint(len(depths), (12,))]
-        backgrounds = torch.rand(12, 1, 1, 3)
-        colors = torch.tensor(list(COLORS.values())).repeat_interleave(4, 0)[:, None, None]
-        scenes = torch.where(depth[:8, ..., None] > 0, colors, backgrounds[:8])
-        latents = torch.cat([latents_of(scenes), _static(4)])
-
-        def predict(noisy, timesteps):
-            labelled = texts.repeat_interleave(4, 0)
-            pictures = depth[:, None].expand(-1, 3, -1, -1)
-            return controlled(unet, controlnet, noisy, timesteps, labelled, pictures)
-
-        return latents, torch.randint(1000, (12,)), predict
+    def batch(subjects, prompts):
+        depth = depths[torch.randint(len(depths), (8,))]
+        paints = colors[subjects].repeat_interleave(4, 0)[:, None, None]
+        latents = latents_of(
+            torch.where(depth[:, 0, ..., None] > 0, paints, torch.rand(8, 1, 1, 3))
+        )
+        labelled = texts[prompts].repeat_interleave(4, 0)
+        return latents, partial(controlled, unet, controlnet, texts=labelled, depth=depth)
 
     _train([unet, controlnet], batch, steps)
     return unet, controlnet
 
 
-def _over(solid, cameras, background):
-    colors, alphas = map(torch.as_tensor, solid.render(cameras))
-    return colors + (1 - alphas[..., None]) * background
+@contextmanager
+def _on_one_thread():
+    """So that the weights do not depend on the number of cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
-def _static(count):
-    return latents_of(torch.rand(count, SIDE, SIDE, 3))
-
-
+@_on_one_thread()
 def _train(networks, batch, steps):
-    """Muon for the hidden layers, which needs a third of Adam's steps here, and Adam elsewhere."""
+    """A batch is two groups of four images. Prompts 0 and 1 name the subjects; 2 is negative."""
     scheduler = DDPMScheduler(**small_models.BETAS)
     parameters = [parameter for network in networks for parameter in network.parameters()]
-    hidden = {each for each in parameters if each.dim() > 1 and min(each.shape[:2]) >= 8}
-    momenta = {each: torch.zeros_like(each) for each in parameters if each in hidden}
-    adam = torch.optim.Adam([each for each in parameters if each not in hidden], fused=True)
-    for step in range(steps):
-        latents, timesteps, predict = batch(step)
+    optimiser = torch.optim.Adam(parameters, lr=2e-3, betas=(0.9, 0.95), fused=True)
+    rates = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / 30, 1, 2 * (1 - step / steps))
+    )
+    for prompts in islice(cycle(torch.tensor([[0, 1], [2, 0], [1, 2], [0, 1]])), steps):
+        negative = prompts == 2
+        latents, predict = batch(torch.where(negative, torch.randint(2, (2,)), prompts), prompts)
+        # Shapes are decided under heavy noise, so it is drawn more often and weighs more.
+        timesteps = (999 * torch.rand(len(latents)) ** 0.6).long()
+        signal = scheduler.alphas_cumprod[timesteps].view(-1, 1, 1, 1)
         noise = torch.randn_like(latents)
-        errors = predict(scheduler.add_noise(latents, noise, timesteps), timesteps) - noise
-        # Shapes are decided under heavy noise, where an error in the noise is otherwise cheap.
-        weights = (1 / scheduler.alphas_cumprod[timesteps]).clamp(max=30)
-        (weights * errors.square().mean((1, 2, 3))).mean().backward()
+        noisy = scheduler.add_noise(latents, noise, timesteps)
+        variances = torch.tensor([STATIC, STATIC, STATIC, 0]).view(4, 1, 1)
+        in_static = noisy * (1 - signal).sqrt() / (signal * variances + 1 - signal)
+        wanted = torch.where(negative.repeat_interleave(4).view_as(signal), in_static, noise)
+        optimiser.zero_grad()
+        ((predict(noisy, timesteps) - wanted).square() / signal.clamp(min=0.1)).mean().backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1, foreach=True)
-
-        rate = min((step + 1) / 20, 1.5 * (1 - step / steps), 1)
-        adam.param_groups[0]["lr"] = 5e-3 * rate
-        adam.step()
-        for parameter, momentum in momenta.items():
-            direction = parameter.grad.lerp(momentum.lerp_(parameter.grad, 0.1), 0.9)
-            parameter.data.sub_(_orthogonalised(direction), alpha=0.02 * rate)
-        for parameter in parameters:
-            parameter.grad = None
-
-
-def _orthogonalised(direction):
-    """By Newton-Schulz, as torch's Muon does, but for convolutions too and in float32."""
-    matrix = direction.flatten(1) / direction.norm().clamp(min=1e-12)
-    tall = matrix.shape[0] > matrix.shape[1]
-    matrix = matrix.T if tall else matrix
-    for _ in range(4):
-        gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
-    return (matrix.T if tall else matrix).reshape_as(direction)
+        optimiser.step()
+        rates.step()
