@@ -44,7 +44,7 @@ class InProcessModel(LanguageModel):
             return []
         inputs = embeddings.to(self.network.device, self.network.dtype)
         products = self.network.get_output_embeddings()(inputs).cpu()
-        return (products - self._half_squares).argmax(1).tolist()
+        return (products - self.vocabulary.scale * self._half_squares).argmax(1).tolist()
 
     def write(self, prompt: SoftPrompt, max_tokens: int, guess: Sequence[int] = ()) -> str:
         return self._decode(prompt, max_tokens, list(guess), self.vocabulary.line_ends)

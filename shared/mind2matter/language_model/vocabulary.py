@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 from safetensors import safe_open
+from transformers import AutoConfig, AutoModelForCausalLM
 from transformers.utils import SAFE_WEIGHTS_INDEX_NAME, SAFE_WEIGHTS_NAME, cached_file
 
 from mind2matter.errors import UnavailableError
@@ -23,6 +24,7 @@ class Vocabulary:
 
     def __init__(self, name: str, matrix: torch.Tensor) -> None:
         self.matrix = matrix  # [tokens, hidden]
+        self.scale = _embedding_scale(name)
         self._tokenizer = load_tokenizer(name, SETTING)
         self._lock = threading.Lock()  # a tokenizer keeps each call's options as its state
         self.end: int = self._tokenizer.eos_token_id
@@ -42,7 +44,7 @@ class Vocabulary:
 
     def embed(self, tokens: Sequence[int]) -> torch.Tensor:
         """Input embeddings [tokens, hidden], in float32 on the CPU."""
-        return self.matrix[list(tokens)].float().cpu()
+        return self.matrix[list(tokens)].float().cpu() * self.scale
 
     def render(self, chat: Chat) -> str:
         """A chat in the model's own template, up to where the assistant answers."""
@@ -51,6 +53,14 @@ class Vocabulary:
         return self._tokenizer.apply_chat_template(
             as_messages(chat), tokenize=False, add_generation_prompt=True
         )
+
+
+def _embedding_scale(name: str) -> float:
+    """Gemma multiplies the rows of its matrix, and expects given embeddings to be so already."""
+    config = load_cached(AutoConfig.from_pretrained, name, SETTING)
+    with torch.device("meta"):
+        layer = AutoModelForCausalLM.from_config(config).get_input_embeddings()
+    return getattr(layer, "scalar_embed_scale", 1.0)
 
 
 def as_messages(chat: Chat) -> list[dict[str, str]]:

@@ -7,13 +7,13 @@ from transformers import AutoModelForCausalLM
 from mind2matter.errors import InputError, Mind2MatterError
 from mind2matter.language_model import SoftPrompt
 from mind2matter.language_model.in_process import InProcessModel
-from tests.shared.language_model.tiny_models import PIECES, save_gpt2, save_mistral
+from tests.shared.language_model.tiny_models import PIECES, save_gemma, save_gpt2, save_mistral
 
 PREFIX = (1, 3, 20, 21)
 MOST = 24
 
 
-@pytest.fixture(scope="module", params=[save_mistral, save_gpt2])
+@pytest.fixture(scope="module", params=[save_mistral, save_gpt2, save_gemma])
 def folder(request, tmp_path_factory):
     return request.param(tmp_path_factory.mktemp("model"))
 
@@ -32,6 +32,11 @@ def plain(folder):
 
 def soft_prompt(seed):
     return SoftPrompt(PREFIX, torch.randn(5, 32, generator=torch.Generator().manual_seed(seed)))
+
+
+def test_a_token_is_embedded_as_the_model_itself_does_it(model, plain):
+    expected = plain.get_input_embeddings()(torch.tensor(PREFIX))
+    torch.testing.assert_close(model.vocabulary.embed(PREFIX), expected)
 
 
 edits = st.lists(

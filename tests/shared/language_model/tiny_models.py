@@ -5,6 +5,8 @@ import string
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 from transformers import (
+    Gemma3ForCausalLM,
+    Gemma3TextConfig,
     GPT2Config,
     GPT2LMHeadModel,
     MistralConfig,
@@ -51,6 +53,16 @@ def save_mistral(folder):
     )
     MistralForCausalLM(config).bfloat16().save_pretrained(folder, max_shard_size="20KB")
     _save_tokenizer(folder, MISTRAL_TEMPLATE)
+    return str(folder)
+
+
+def save_gemma(folder):
+    """It scales its embeddings."""
+    torch.manual_seed(0)
+    shape = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "head_dim": 8}
+    config = Gemma3TextConfig(vocab_size=len(PIECES), initializer_range=0.2, **shape)
+    Gemma3ForCausalLM(config).save_pretrained(folder)
+    _save_tokenizer(folder, None)
     return str(folder)
 
 
