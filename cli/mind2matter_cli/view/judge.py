@@ -11,7 +11,7 @@ from skimage.color import deltaE_ciede2000, rgb2lab
 from skimage.metrics import structural_similarity
 from torch import Tensor
 from torch.nn.functional import normalize, pad
-from transformers import AutoModel
+from transformers import AutoModelForImageClassification
 
 from mind2matter.eeg.stimuli import Stimulus
 from mind2matter.hub import load_network
@@ -40,7 +40,8 @@ class Judge:
 
     def __init__(self, stimuli: Sequence[Stimulus]) -> None:
         self.name = JudgeSettings().view_judge
-        self.network = load_network(AutoModel, self.name, "MIND2MATTER_VIEW_JUDGE")
+        setting = "MIND2MATTER_VIEW_JUDGE"
+        self.network = load_network(AutoModelForImageClassification, self.name, setting).base_model
         self.stimuli = list(dict.fromkeys(stimuli))
         self.places = {image_of(stimulus): place for place, stimulus in enumerate(self.stimuli)}
         self.gallery = torch.stack([self._embed(self.picture(each)) for each in self.stimuli])

@@ -7,12 +7,10 @@ from mind2matter_splatter.view.features import load_feature_network
 from tests.splatter.view.drawings import BLUE, ellipse
 
 
-@pytest.mark.slow
+@pytest.mark.eval_extra
 def test_pictures_are_nearest_to_themselves(monkeypatch):
-    inception = pytest.importorskip(
-        "torch_fidelity.feature_extractor_inceptionv3", reason="needs the eval extra"
-    )
     import torchvision
+    from torch_fidelity import feature_extractor_inceptionv3 as inception
 
     # Inception and AlexNet with random weights: this tests the wiring only.
     def randomise(network, weights):

@@ -14,9 +14,11 @@ def test_vgg_gives_four_scales_and_a_deep_map(vgg):
     assert network.meaning(images).shape == (1, 4, 14, 14)
 
 
-@pytest.mark.slow
+@pytest.mark.eval_extra
 def test_vgg_equals_torchvisions_at_full_size():
-    theirs = pytest.importorskip("torchvision", reason="needs the eval extra").models.vgg19()
+    import torchvision
+
+    theirs = torchvision.models.vgg19()
     pixels = torch.randn(1, 3, 32, 32)
     torch.testing.assert_close(
         VGG(theirs.state_dict()).features(pixels), theirs.features[:-1](pixels)

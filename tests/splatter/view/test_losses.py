@@ -44,19 +44,16 @@ def test_alignment_is_least_for_the_picture_that_was_meant():
     assert alignment_loss(as_render(ellipse(radii=(0.03, 0.4))), meant, target) > 0.05
 
 
-def test_the_colour_loss_carries_the_references_colour_to_the_back_of_a_grey_start(features):
+def test_the_colour_loss_alone_gives_a_grey_start_the_references_colour_all_round(features):
     reference, generator = Reference.of(ellipse(), None), torch.Generator().manual_seed(0)
     prior = CodePrior(CodeDiffusion.start(""), torch.zeros(CODES))
     recipe = prior.recipe("draft", warm=True)
-    recipe = replace(recipe, steps=16, sizes=(64,), rates=recipe.rates._replace(colors=0.06))
-    start = on_surface(reference.solid, 3000, 0)
+    recipe = replace(recipe, steps=24, sizes=(64,), rates=recipe.rates._replace(colors=0.12))
+    start = on_surface(reference.solid, 1500, 0)
     grey = replace(start, colors=torch.full_like(start.colors, 0.5))
-
-    def error(colour):
-        weights = Weights(sds=0, alignment=0, colour=colour)
-        objective = Objective(reference, prior, None, "", features, weights, generator)
-        splats = minimise(objective, grey, recipe, generator, lambda *_: None, Journal())
-        back = mean_colour(Render.of(splats, reference.cameras(180)).image)
-        return float((back - torch.tensor(RED)).norm())
-
-    assert error(colour=1) < error(colour=0) / 2
+    weights = Weights(reference=0, sds=0, alignment=0)
+    objective = Objective(reference, prior, None, "", features, weights, generator)
+    splats = minimise(objective, grey, recipe, generator, lambda *_: None, Journal())
+    for azimuth in (0, 90, 180, 270):
+        seen = mean_colour(Render.of(splats, reference.cameras(azimuth)).image)
+        assert (seen - torch.tensor(RED)).norm() < 0.15  # grey is at 0.67
