@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from mind2matter.errors import UnavailableError
+from mind2matter.errors import InputError, UnavailableError
 from mind2matter.model_folder import Recipe
 from mind2matter_cli.commands import train
 from mind2matter_encoder.encoders import ENCODERS, encoder_class
@@ -63,6 +63,10 @@ def test_its_weights_alone_restore_it(name):
 
 @pytest.mark.parametrize(("channels", "seconds"), [(("left",), 0.3), (tuple("abcdefghi"), 1.1)])
 def test_it_takes_any_montage_and_window_and_a_seed_fixes_it(name, channels, seconds):
+    if name == "deepnet" and len(channels) == 1:
+        with pytest.raises(InputError, match="two channels"):
+            fit(name, easy_trials(24, channels, seconds))
+        channels = "left", "right"
     trials = easy_trials(24, channels, seconds)
     first, second = (fit(name, trials, epochs=1).encode(trials.windows) for _ in range(2))
     assert (first.logits.shape, first.embeddings.shape) == ((24, 3), (24, 16))

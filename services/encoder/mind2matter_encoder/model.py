@@ -10,7 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from mind2matter.model_folder import ENCODER_WEIGHTS, ModelCard, read_card, unloadable, write_card
-from mind2matter_encoder.decoder import Decoder, Evidence  # noqa: F401
+from mind2matter_encoder.decoder import Decoder
 from mind2matter_encoder.encoders import ENCODERS, encoder_class
 from mind2matter_encoder.pooling import Pooling
 from mind2matter_encoder.response import ResponseDetector

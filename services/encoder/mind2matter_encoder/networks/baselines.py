@@ -19,6 +19,8 @@ def baseline_network(name: str, spec: InputSpec, embedding_size: int) -> nn.Modu
             f"The encoder {name} needs braindecode, which does not load ({error}). Install it with "
             "`pip install '.[eval]'` in the clone, beside matching torch and torchaudio versions.",
         ) from None
+    if name == "deepnet" and len(spec.channels) == 1:
+        raise InputError("bad_option", "The encoder deepnet needs two channels or more.")
     try:
         return getattr(models, CLASSES[name])(
             n_chans=len(spec.channels),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, Self
 
 import numpy as np
@@ -74,9 +75,9 @@ class Design:
         kind = self.held_out[:-1]
         if len(counts) == 1:
             cause = "there is one run, and trials of one run share too much. Give two files or more"
-        elif rare := [names[i] for i in np.flatnonzero(counts.sum(0) < LEAST_TRIALS)]:
+        elif rare := list(compress(names, counts.sum(0) < LEAST_TRIALS)):
             cause = f"there are under {LEAST_TRIALS} usable trials of {listed(rare)}. Record more"
-        elif lone := [names[i] for i in np.flatnonzero((counts > 0).sum(0) < 2)]:
+        elif lone := list(compress(names, (counts > 0).sum(0) < 2)):
             cause = (
                 f"only one {kind} shows {listed(lone)}, so the label cannot be told from that "
                 f"{kind}'s drift. Show each label in several {kind}s, best in random order"
