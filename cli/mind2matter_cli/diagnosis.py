@@ -33,7 +33,7 @@ def checks_for(settings: Settings, url: str | None) -> Iterator[Check]:
     if settings.redis_url:
         yield from _parts(asyncio.run(_readiness(settings)))
     else:
-        yield "store", lambda: open_store(settings).check()
+        yield "store of these settings", lambda: open_store(settings).check()
         yield "redis program", lambda: f"`serve` starts {find_redis_server()}"
     if url:
         yield from _gateway(url)

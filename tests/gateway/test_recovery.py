@@ -108,6 +108,18 @@ def test_sigterm_requeues_a_long_job_at_once_and_ends_an_idle_worker(cluster, ga
     assert worker.wait(120) == 0
 
 
+def test_a_gateway_that_is_stopped_ends_its_streams_and_loses_no_job(cluster):
+    job_id = submit(cluster.http, "A cat.")
+    with cluster.http.stream("GET", f"/jobs/{job_id}/events") as stream:
+        next(lines := stream.iter_lines())
+        cluster.processes["gateway"].terminate()
+        assert '"status":"queued"' in "".join(lines)  # a stream that was cut would raise
+    cluster.processes["gateway"].wait(120)
+    assert not [line for line in cluster.log("gateway") if line["level"] == "error"]
+    cluster.start_gateway()
+    assert cluster.http.post(f"/jobs/{job_id}/cancel").json()["status"] == "canceled"
+
+
 def test_while_redis_is_down_callers_get_503_and_then_all_resumes(cluster, gate):
     http = cluster.http
     cluster.start_scripted_worker()

@@ -34,7 +34,12 @@ def server(tmp_path_factory, other_site):
         assert trained.returncode == 0, trained.stderr
         models += ["--model", folder / "subject1"]
     with serve(
-        folder, *models, "--models-dir", folder / "models", cors_origins=[other_site.url]
+        folder,
+        *models,
+        "--models-dir",
+        folder / "models",
+        cors_origins=[other_site.url],
+        checkpoint_seconds=0.5,
     ) as server:
         yield server
 

@@ -23,14 +23,17 @@ def test_nothing_listens_beyond_loopback_and_redis_has_no_port(server):
 
 
 def test_a_job_outlives_its_worker_and_redis(server, client):
-    job = client.generate("A house.", quality="draft")
-    eventually(lambda: client.job(job.id).status == "running")
+    job = client.generate("A house.")
+    attempts = server.folder / "data" / "results" / job.id
+    eventually((attempts / "checkpoints" / "1").exists)
+    at_checkpoint = client.job(job.id).progress
+    eventually(lambda: client.job(job.id).progress > at_checkpoint)
     (worker,), (redis,) = children(server, "mind2matter_cli worker"), children(server, "redis.sock")
     worker.kill()
     redis.kill()
 
     assert job.wait(300).status == "succeeded"
-    attempts = server.folder / "data" / "results" / job.id
+    assert "resuming from the checkpoint of attempt 1" in server.log.read_text()
     eventually(lambda: [folder.name for folder in attempts.iterdir()] == ["2"])
 
 

@@ -76,7 +76,9 @@ def load_server(service: str, settings: Settings) -> uvicorn.Server:
         timeout_keep_alive=75,  # longer than clients keep a connection, or they reuse a dying one
         timeout_graceful_shutdown=3,
     )
-    return uvicorn.Server(config)
+    server = uvicorn.Server(config)
+    app.state.stopping = lambda: server.should_exit
+    return server
 
 
 @contextmanager

@@ -30,7 +30,7 @@ from mind2matter_gateway.submission_routes import add_submission_routes
 
 def create_app(settings: Settings) -> FastAPI:
     jobs, reader, store = JobQueue(settings), JobReader(settings), open_store(settings)
-    inner, events = InnerServices(settings), JobEvents(reader)
+    inner, events = InnerServices(settings), JobEvents(reader, lambda: app.state.stopping())
 
     @asynccontextmanager
     async def running(app: FastAPI) -> AsyncIterator[None]:
@@ -42,6 +42,7 @@ def create_app(settings: Settings) -> FastAPI:
         await reader.redis.aclose()
 
     app = create_service("Mind2Matter", lifespan=running)
+    app.state.stopping = lambda: False  # the host knows better; ASGI has no message for it
     add_submission_routes(app, jobs, reader, inner)
     add_job_routes(app, jobs, reader, events, store)
 

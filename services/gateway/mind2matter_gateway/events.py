@@ -1,7 +1,7 @@
 """Server-sent events. However many follow a job, it is read and serialised once for each change."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 from mind2matter.errors import NotFoundError, UnavailableError
@@ -40,8 +40,9 @@ class _Feed:
 
 
 class JobEvents:
-    def __init__(self, reader: JobReader) -> None:
-        self._reader = reader
+    def __init__(self, reader: JobReader, stopping: Callable[[], bool]) -> None:
+        """The streams end once `stopping` is true, since the server waits for them."""
+        self._reader, self._stopping = reader, stopping
         self._feeds: dict[str, _Feed] = {}
 
     async def listen(self) -> None:
@@ -77,7 +78,7 @@ class JobEvents:
     async def _read(self, feed: _Feed, job_id: str, caller: Caller) -> None:
         failures = 0
         try:
-            while not feed.over and failures < OUTAGE_READS:
+            while not (feed.over or self._stopping()) and failures < OUTAGE_READS:
                 feed.stale.clear()
                 try:
                     record, failures = await self._reader.get(job_id, caller.name), 0

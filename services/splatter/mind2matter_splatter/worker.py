@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -59,11 +60,13 @@ class Worker:
 
         how = order.quality, order.seed, folder, report, attempt.preview, attempt.checkpoint
         if order.encoding and order.encoding.view:
+            report("reference", 0)
             scene = attempt.wait_for(lambda: self.view_builder).build(order.encoding, *how)
         else:
             # What an earlier attempt got is kept, since its checkpoint depends on it.
             job.caption = job.caption or self._caption(attempt)
             job.layout = job.layout or self._lay_out(attempt, job.caption)
+            report("objects", 0)
             scene = self.builder.build(job.caption, job.layout, *how)
         provenance = scene.provenance.model_copy(update=attempt.record.parts)
         return Built(scene.files, scene.layout, provenance)
@@ -86,8 +89,8 @@ class Worker:
     def _await_the_others(self) -> None:
         """Jobs would use up their retries on a worker that is wrongly set up, or merely early."""
         services = self.captioner, self.layout
-        calls = [partial(service.call, "GET", "/healthz") for service in services]
-        for probe in self.jobs.ping, self.store.check, *calls:
+        probes: list[Callable[[], object]] = [self.jobs.ping, self.store.check]
+        for probe in *probes, *(partial(service.call, "GET", "/healthz") for service in services):
             while True:
                 try:
                     probe()

@@ -96,7 +96,7 @@ class LeasedWorker(rq.SimpleWorker):
             return
         with reaching_redis():
             now = clock(self.connection)
-            beat = self.connection.pipeline().zremrangebyscore(WORKERS, "-inf", now)
+            beat = self._jobs.redis.pipeline().zremrangebyscore(WORKERS, "-inf", now)
             beat.zadd(WORKERS, {self._label: now + self._jobs.settings.lease_seconds}).execute()
         if attempt:
             with suppress(SupersededError):

@@ -1,6 +1,8 @@
 """Totals kept in Redis beside the jobs, so that any gateway can report on all the workers."""
 
+from bisect import bisect_left
 from collections import defaultdict
+from itertools import accumulate
 from typing import Any
 
 from mind2matter.jobs.records import COUNTS, DUE, WAITING, WORKERS, clock, reaching_redis
@@ -20,7 +22,7 @@ def count_end(redis: Any, job: Job) -> None:
     if job.status == "succeeded":
         for stage, seconds in job.seconds.items():
             redis.hincrbyfloat(COUNTS, f"seconds {stage}", seconds)
-            redis.hincrby(COUNTS, f"{stage}-slot {sum(seconds > bound for bound in BOUNDS)}")
+            redis.hincrby(COUNTS, f"slot-{bisect_left(BOUNDS, seconds)} {stage}")
 
 
 def live_workers(redis: Any) -> list[str]:
@@ -46,16 +48,11 @@ def queue_status(redis: Any) -> QueueStatus:
         ended=totals["ended"],
         failures=totals["failures"],
         retries=totals["retries"],
-        stages={
-            stage: _times(seconds, totals[f"{stage}-slot"])
-            for stage, seconds in totals["seconds"].items()
-        },
+        stages={stage: _times(stage, totals) for stage in totals["seconds"]},
     )
 
 
-def _times(seconds: float, slots: dict[str, int]) -> StageTimes:
-    within = {
-        str(bound): sum(count for slot, count in slots.items() if int(slot) <= index)
-        for index, bound in enumerate(BOUNDS)
-    }
-    return StageTimes(jobs=sum(slots.values()), seconds=seconds, within=within)
+def _times(stage: str, totals: dict[str, dict[str, Any]]) -> StageTimes:
+    *within, jobs = accumulate(totals[f"slot-{i}"].get(stage, 0) for i in range(len(BOUNDS) + 1))
+    bounded = dict(zip(map(str, BOUNDS), within, strict=True))
+    return StageTimes(jobs=jobs, seconds=totals["seconds"][stage], within=bounded)

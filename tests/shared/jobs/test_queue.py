@@ -144,7 +144,8 @@ def test_an_expired_job_goes_from_the_store_and_from_redis_and_its_log(cluster, 
 
     run_out(jobs, EXPIRING)
     sweep_expired(jobs, store)
-    assert not jobs.redis.keys(f"*{old.job.id}*") and not list(store.root.iterdir())
+    assert not jobs.redis.keys(f"mind2matter:*{old.job.id}") and not list(store.root.iterdir())
+    assert jobs.redis.ttl(f"rq:job:{old.ticket}") > 0  # it holds the id alone
     assert not jobs.redis.exists(EXPIRING, ERASED) and jobs.find(kept.job.id)
     with pytest.raises(NotFoundError):
         jobs.cancel(old.job.id)
