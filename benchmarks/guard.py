@@ -30,20 +30,17 @@ class Measured(Exception):
     """Ends training once the guard has spoken."""
 
 
-def p_values(study: Study, encoders: Sequence[str] = ()) -> tuple[float, float]:
-    """The guard's, and what it would be with no allowance for the dependence between folds."""
+def guards_p_value(study: Study, encoders: Sequence[str]) -> float:
     p_value = guard.p_value
 
     def measure(*args: object) -> None:
-        ours = p_value(*args)
-        with patch.object(guard, "FOLD_DEPENDENCE", 1.0):
-            raise Measured(ours, p_value(*args))
+        raise Measured(p_value(*args))
 
     try:
         with patch.object(guard, "p_value", measure):
             fit_unguarded(study, encoders)
     except Measured as measured:
-        return measured.args
+        return measured.args[0]
     raise AssertionError("training never asked the guard")
 
 
@@ -66,18 +63,15 @@ def block_study(signal: float, seed: int) -> Study:
 
 
 def report(name: str, studies: Iterable[Study], encoders: Sequence[str] = ()) -> None:
-    ours, plain = np.array([p_values(study, encoders) for study in studies]).T
-    print(
-        f"| {name} | {(ours < guard.ALPHA).sum()} of {len(ours)} | {np.median(ours):.4f} "
-        f"| {(plain < guard.ALPHA).sum()} |",
-        flush=True,
-    )
+    found = np.array([guards_p_value(study, encoders) for study in studies])
+    accepted = f"{(found < guard.ALPHA).sum()} of {len(found)}"
+    print(f"| {name} | {accepted} | {np.median(found):.4f} |", flush=True)
 
 
 def main() -> None:
     rng, quick = np.random.default_rng(0), tuple(CLASSICAL)
     runs = {folder.name: read_runs(folder) for folder in PARTICIPANTS}
-    print("| Data | Accepted | Median p | Accepted without widening |\n|---|---|---|---|")
+    print("| Data | Accepted | Median p |\n|---|---|---|")
     for name, each in runs.items():
         report(name, [muse_study(each)])
         report(f"{name}, each pair of runs*", map(muse_study, combinations(each, 2)), quick)
