@@ -11,6 +11,7 @@ from torch import Tensor
 from mind2matter.eeg.stimuli import Stimulus, read_stimuli
 from mind2matter.errors import InputError
 from mind2matter.model_folder import model_name, read_card
+from mind2matter.schemas.scene import Quality
 from mind2matter.view_folder import ViewCard, no_view_route, read_view_card, routes
 from mind2matter_cli.configuration import configure
 from mind2matter_cli.evaluation.captions import choose_pools
@@ -57,7 +58,8 @@ def evaluate_view_route(args: argparse.Namespace) -> None:
     }
     listed = read_stimuli(args.stimuli).values() if args.stimuli else []
     judge = Judge([*held.stimuli, *(stimulus for stimulus in listed if stimulus.image)])
-    builder, options = ViewBuilder(settings), (args.quality or "draft", args.seed)
+    quality: Quality = args.quality or "draft"
+    builder, options = ViewBuilder(settings), (quality, args.seed)
     paper = PaperMetrics(builder.features, settings.device) if args.paper_metrics else None
 
     full = ViewContestant.load(args.folder, builder, *options)
@@ -118,7 +120,7 @@ def _read(args: argparse.Namespace, rng: np.random.Generator) -> tuple[ViewCard,
             f"--no-region-model {args.no_region_model} must be trained on the same input, with "
             "--region-weight 0.",
         )
-    runs = [run for card in (model, *cards) for run in card.runs]
+    runs = [*model.runs, *(run for card in cards for run in card.runs)]
     held = read_held_out(args, model.model_copy(update={"runs": runs}), rng)
     if not all(stimulus.image for stimulus in held.stimuli):
         raise InputError(
@@ -157,7 +159,8 @@ def _score_views(
     table: Scores = {}
     sheet: Sheet = []
     for column, (name, (drawer, cases)) in enumerate(drawers.items()):
-        rows, views, pictures = [], [], []
+        rows: list[dict[str, float]] = []
+        views, pictures = [], []
         for case in cases:
             progress("reference views", (column + len(rows) / len(cases)) / len(drawers))
             view = drawer.draw(case.windows)

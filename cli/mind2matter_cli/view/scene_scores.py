@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -46,7 +47,7 @@ class SceneScorer:
 
     def score(self, splats: Splats, stimulus: Stimulus) -> dict[str, float]:
         picture, sides = self.judge.picture(stimulus), renders(splats, SIDES)
-        scores = {"Colour error, four sides": np.mean([colour_error(s, picture) for s in sides])}
+        scores = {"Colour error, four sides": fmean(colour_error(side, picture) for side in sides)}
         paper = defaultdict(list)
         for angle, view in zip(ANGLES, renders(splats, ANGLES), strict=True):
             right, distance = self.judge.recognise(view, stimulus)
@@ -54,7 +55,7 @@ class SceneScorer:
             if self.paper:
                 for name, value in self.paper.of_pair(framed(view), framed(picture)).items():
                     paper[name].append(value)
-        scores |= {f"{name}, four angles": np.mean(values) for name, values in paper.items()}
+        scores |= {f"{name}, four angles": fmean(values) for name, values in paper.items()}
         if stimulus.mesh:
             scores |= self._shape_scores(splats.to("cpu"), sides[1], stimulus)
         return {name: float(value) for name, value in sorted(scores.items())}

@@ -9,18 +9,22 @@ import torch
 from diffusers import UNet2DConditionModel
 
 from mind2matter.errors import UnavailableError
+from mind2matter.schemas.view import ViewCodes
 from mind2matter.settings import Settings
 from mind2matter.view_folder import CODES, VIEW
 from mind2matter_splatter.cameras import orbit
 from mind2matter_splatter.priors.base import Subject, Views
 from mind2matter_splatter.priors.weights import Placement
-from mind2matter_splatter.view import diffusion
+from mind2matter_splatter.view import diffusion, prior
+from mind2matter_splatter.view.builder import ViewRoute
 from mind2matter_splatter.view.diffusion import CodeDiffusion
 from mind2matter_splatter.view.features import load_feature_network
+from mind2matter_splatter.view.losses import Weights
 from mind2matter_splatter.view.prior import CodePrior
 from mind2matter_splatter.view.training import fit_denoiser
 from tests.splatter.priors import small_models
 from tests.splatter.priors.small_models import RESOLUTION, WEIGHTS, rewrite
+from tests.splatter.priors.test_devices import pretend_gpu  # noqa: F401
 from tests.splatter.view.drawings import ellipse
 
 CPU = Placement(torch.device("cpu"))
@@ -121,3 +125,17 @@ def test_the_guide_returns_what_a_perfect_denoiser_knows(base, pretrained, monke
     views = Views(orbit(torch.zeros(1), 0, 2, 8), torch.ones(3), 0.5)
     clean = guide.denoise(torch.zeros_like(truth), views, torch.Generator())
     torch.testing.assert_close(clean, truth, atol=1e-3, rtol=0)
+
+
+def test_no_tensor_of_a_job_is_on_the_wrong_device(tuned, base, vgg, pretend_gpu, monkeypatch):  # noqa: F811
+    brief = replace(prior.SMALL_RECIPES["draft"], steps=3, sizes=(64,), splats=500)
+    monkeypatch.setattr(prior, "object_recipe", lambda *_, **__: brief)
+    settings = Settings(device="cuda", feature_network=str(vgg))
+    card = SimpleNamespace(base=base, image_target=settings.image_target)
+    model = CodeDiffusion.load(tuned[1], card, Placement.of(settings))
+    model.sampling = replace(model.sampling, steps=1)
+    route = ViewRoute(card, model, load_feature_network(settings), segment=None)
+    view = ViewCodes(codes=torch.randn(CODES).tolist(), embedding=[0.05] * 384, version="")
+    assert route.draw(view, seed=0).is_cuda and model.unet.dtype == torch.float16
+    splats = route.lift(ellipse().to("cuda"), view, "draft", 0, Weights())
+    assert splats.means.is_cuda and splats.colors.isfinite().all()
