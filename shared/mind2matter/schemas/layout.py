@@ -17,7 +17,9 @@ Coordinate = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 class Box(Message):
     """One object and the room it takes."""
 
-    prompt: str = Field(max_length=MAX_PROMPT, pattern=r"\w", description="Such as 'red wooden chair'.")
+    prompt: str = Field(
+        max_length=MAX_PROMPT, pattern=r"\w", description="Such as 'red wooden chair'."
+    )
     center: tuple[Coordinate, Coordinate, Coordinate]
     size: tuple[Length, Length, Length] = Field(description="Along x, y and z, before yaw.")
     yaw: float = Field(0, description="Degrees about Y.")

@@ -53,7 +53,7 @@ class Spots:
         counts = (np.ptp(host[:, FLAT], axis=0) // self.cell).astype(int) + 1
         self.corner = host[:, FLAT].min(0) - self.window // 2 * self.cell
         self.shape = counts + self.window - 1
-        steps = np.stack(np.indices(counts), -1).reshape(-1, 2)
+        steps = np.indices(counts).reshape(2, -1).T
         self.shifts = self.corner + steps * self.cell - own_corner  # [spots, 2]
 
     def floors(self, points: Array) -> Array:
