@@ -90,7 +90,8 @@ class Worker:
         """Jobs would use up their retries on a worker that is wrongly set up, or merely early."""
         services = self.captioner, self.layout
         probes: list[Callable[[], object]] = [self.jobs.ping, self.store.check]
-        for probe in *probes, *(partial(service.call, "GET", "/healthz") for service in services):
+        probes += [partial(service.call, "GET", "/healthz") for service in services]
+        for probe in probes:
             while True:
                 try:
                     probe()
