@@ -91,6 +91,13 @@ def test_mvdream_makes_the_object_of_its_prompt(object_prior, prompt):
     assert_makes(object_prior, prompt, OBJECTS)
 
 
+def test_a_long_run_does_not_swell_the_object_until_it_fills_the_view(object_prior):
+    recipe = object_prior.recipe("standard", warm=False)
+    own = iou(distil(object_prior.guide(Subject("crane")), recipe), OBJECTS["crane"])
+    print(f"\ncrane at standard quality: own {own:.2f}")
+    assert own > 0.5  # a full view scores 0.36
+
+
 @pytest.mark.parametrize("spoil", [flip_the_sign, reverse_the_views])
 def test_a_spoilt_mvdream_does_not(object_prior, monkeypatch, spoil):
     spoil(monkeypatch)

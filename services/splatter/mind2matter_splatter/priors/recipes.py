@@ -28,12 +28,17 @@ def object_recipe(quality: Quality, resolution: int, *, warm: bool) -> Recipe:
 
 
 def from_random_points(steps: int, resolution: int, budget: int) -> Recipe:
-    """No shape shows until the grey fog is opaque or clear, so a shorter run hurries that more."""
+    # No shape shows until the grey fog is opaque or clear, so a shorter run hurries that more.
     haste = (2000 / steps) ** 0.5
+    # A longer run lets no splat go further. An object that fills the view passes for the
+    # background, and then nothing in the prior draws it back.
+    pace = min(1, 120 / steps)
     return Recipe(
         steps=steps,
         sizes=(resolution // 2, resolution, resolution),
-        rates=RATES._replace(logits=haste * RATES.logits, colors=haste * RATES.colors),
+        rates=RATES._replace(
+            means=pace * RATES.means, logits=haste * RATES.logits, colors=haste * RATES.colors
+        ),
         views=1,
         elevations=(-10, 45),
         times=(0.98, LAST_TIME),
