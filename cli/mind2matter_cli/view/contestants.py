@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 from torch import Tensor
 
-from mind2matter.model_folder import read_card
 from mind2matter.schemas.scene import Quality
 from mind2matter.settings import Settings
 from mind2matter_encoder.model import Model
@@ -32,6 +31,7 @@ ABLATIONS = {
 
 @dataclass(frozen=True)
 class ViewContestant:
+    model: Model
     coder: Coder
     route: ViewRoute
     quality: Quality
@@ -40,8 +40,10 @@ class ViewContestant:
 
     @classmethod
     def load(cls, folder: Path, builder: ViewBuilder, quality: Quality, seed: int) -> Self:
-        coder = Coder.load(folder, read_card(folder))
-        return cls(coder, builder.load(folder), quality, seed, Weights())
+        model = Model.load(folder)
+        return cls(
+            model, Coder.load(folder, model.card), builder.load(folder), quality, seed, Weights()
+        )
 
     def ablations(self) -> dict[str, Contestant]:
         return {name: replace(self, weights=weights) for name, weights in ABLATIONS.items()}
@@ -52,7 +54,13 @@ class ViewContestant:
     def __call__(self, windows: np.ndarray) -> Splats:
         view = self.coder.encode(windows)
         drawn = self.route.draw(view, self.seed)
-        return self.route.lift(drawn, view, self.quality, self.seed, self.weights)
+        label = _decode(self.model, windows)[0]
+        return self.route.lift(drawn, view, label, self.quality, self.seed, self.weights)
+
+
+def _decode(model: Model, windows: np.ndarray) -> tuple[str, list[float]]:
+    pooled = model.pool(model.read(windows))
+    return model.card.labels[pooled.probabilities.argmax()], pooled.embedding.tolist()
 
 
 def caption_route(folder: Path, settings: Settings, quality: Quality, seed: int) -> Contestant:
@@ -66,9 +74,8 @@ def caption_route(folder: Path, settings: Settings, quality: Quality, seed: int)
     planner, builder = Planner(settings), SceneBuilder(settings)
 
     def build(windows: np.ndarray) -> Splats:
-        pooled = model.pool(model.read(windows))
-        label = model.card.labels[pooled.probabilities.argmax()]
-        caption = captioner.caption(pooled.embedding.tolist(), label)
+        label, embedding = _decode(model, windows)
+        caption = captioner.caption(embedding, label)
         with tempfile.TemporaryDirectory() as name:
             layout, out = planner.plan(caption), Path(name)
             scene = builder.build(caption, layout, quality, seed, out, lambda *_: None)

@@ -137,5 +137,5 @@ def test_no_tensor_of_a_job_is_on_the_wrong_device(tuned, base, vgg, pretend_gpu
     route = ViewRoute(card, model, load_feature_network(settings), segment=None)
     view = ViewCodes(codes=torch.randn(CODES).tolist(), embedding=[0.05] * 384, version="")
     assert route.draw(view, seed=0).is_cuda and model.unet.dtype == torch.float16
-    splats = route.lift(ellipse().to("cuda"), view, "draft", 0, Weights())
+    splats = route.lift(ellipse().to("cuda"), view, "ball", "draft", 0, Weights())
     assert splats.means.is_cuda and splats.colors.isfinite().all()

@@ -21,6 +21,7 @@ class Asset:
     load: Callable[[], Solid]
     kind: str | None = None  # of `words.wordnet.KINDS`, to tell a bat that flies from one that hits
     size: tuple[float, float, float] | None = None  # metres along x, y and z
+    shape: str | None = None  # of `inflation.SHAPES`, for a picture
 
 
 def plain_name(noun: str) -> str:

@@ -15,6 +15,7 @@ from mind2matter.schemas.scene import Provenance, Quality
 from mind2matter.schemas.view import ViewCodes
 from mind2matter.settings import Settings
 from mind2matter.view_folder import ViewCard, read_view_card, routes
+from mind2matter_splatter.library.emoji_packs import usual_shape
 from mind2matter_splatter.optimise.object_level import Watch, minimise
 from mind2matter_splatter.optimise.part import Part, Shape, fit
 from mind2matter_splatter.optimise.resuming import Checkpoint, Journal
@@ -33,7 +34,7 @@ from mind2matter_splatter.view.reference import Reference
 from mind2matter_splatter.view.regions import Segmenter, load_segmenter
 
 REFERENCE = "reference.png"
-NOTE = "The depth is a guess: the reference view, which shows one side, was inflated."
+NOTE = "The depth is a guess: the reference view was inflated as suits the decoded label."
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,15 @@ class ViewRoute:
         self,
         drawn: Tensor,
         view: ViewCodes,
+        label: str,
         quality: Quality,
         seed: int,
         weights: Weights,
         watch: Watch = lambda done, splats: None,
         checkpoint: Checkpoint | None = None,
     ) -> Splats:
-        """The object that `drawn` shows, about the origin."""
-        reference = Reference.of(drawn, self.segment)
+        """The object that `drawn` shows, about the origin. `label` tells only how deep it is."""
+        reference = Reference.of(drawn, self.segment, usual_shape(label))
         prior = CodePrior(self.model, torch.tensor(view.codes))
         recipe, generator = prior.recipe(quality, warm=True), torch.Generator().manual_seed(seed)
         embedding = torch.tensor(view.embedding, device=drawn.device)
@@ -116,7 +118,9 @@ class ViewBuilder:
         def watch(done: float, splats: Splats) -> None:
             reporter.report("objects", done, partial(placed, splats.map(Tensor.detach)))
 
-        splats = route.lift(drawn, encoding.view, quality, seed, Weights(), watch, checkpoint)
+        splats = route.lift(
+            drawn, encoding.view, box.prompt, quality, seed, Weights(), watch, checkpoint
+        )
         (part,) = placed(splats)
         writing = partial(reporter.report, "files", parts=lambda: [part])
         files = write_scene([part.placed()], [], quality, folder, writing)

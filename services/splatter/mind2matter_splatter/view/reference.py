@@ -14,7 +14,7 @@ from torch import Tensor
 from mind2matter.errors import InputError
 from mind2matter_splatter.cameras import Cameras, orbit
 from mind2matter_splatter.library.cutouts import foreground
-from mind2matter_splatter.library.inflation import SHAPES, inflate
+from mind2matter_splatter.library.inflation import SHAPES, Shape, inflate
 from mind2matter_splatter.library.solid import Solid
 from mind2matter_splatter.view.pictures import as_image, as_tensor
 from mind2matter_splatter.view.regions import Segmenter
@@ -37,7 +37,7 @@ class Reference:
     width: float  # of the image, in the solid's units
 
     @classmethod
-    def of(cls, view: Tensor, segment: Segmenter) -> Self:
+    def of(cls, view: Tensor, segment: Segmenter, shape: Shape = SHAPES["round"]) -> Self:
         """From a generated image [H, W, 3]. `segment` is used if its background is not plain."""
         picture = as_image(view).resize((SIZE, SIZE), Image.Resampling.LANCZOS)
         image = as_tensor(picture).to(view.device)
@@ -47,7 +47,7 @@ class Reference:
         middle = (SIZE - columns.start - columns.stop, rows.start + rows.stop - SIZE, 0)
 
         picture.putalpha(Image.fromarray(mask))
-        solid = inflate(picture, SHAPES["round"])
+        solid = inflate(picture, shape)
         inside, core = (
             torch.tensor(each).to(image) for each in (mask, ndimage.binary_erosion(mask, None, RIM))
         )
