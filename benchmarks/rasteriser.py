@@ -32,7 +32,7 @@ from tests.splatter.render import reference
 SIZES = [(10_000, 128), (20_000, 256), (100_000, 512)]  # splats, pixels
 LEARNED = "means", "quats", "scales", "opacities", "colors"
 ROUNDS = 5
-TURN = 0.1  # seconds for which each side runs in a round
+TURN = 0.4  # seconds for which each side runs in a round
 
 Scene = dict[str, Any]
 

@@ -1,7 +1,5 @@
 """Blend each tile's splats from front to back, a block of sixteen pixels at a time."""
 
-import math
-
 import numpy as np
 from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -89,10 +87,12 @@ def blend(
 
     light, stops = ends[task, 0], ends[task, 1]
     color = pixel_planes()
-    red, green, blue = color[0], color[1], color[2]
+    # `live` is `light` until a pixel stops, and then 0. Joining two masks is slow with AVX2.
+    red, green, blue, live = color[0], color[1], color[2], color[3]
     for block in range(BLOCKS):
         store(light, block, repeat(1))
-        store(stops, block, repeat(math.inf))
+        store(live, block, repeat(1))
+        store(stops, block, repeat(0))
         for channel in range(3):
             store(color[channel], block, repeat(0))
 
@@ -101,23 +101,22 @@ def blend(
         if rank % REVIEW == REVIEW - 1:
             unfinished = uint64(0)
             for block in range(BLOCKS):
-                unfinished |= uint64(any_lane(load(stops, block) > rank)) << uint64(block)
+                unfinished |= uint64(any_lane(load(live, block) > 0)) << uint64(block)
         prefetch(entries, uint32(keys[min(rank + AHEAD, len(keys) - 1)]))
         entry = entries[uint32(keys[rank])]
         blocks, drawn = entry.blocks & unfinished, uint64(0)
         while blocks:
             block = trailing_zeros(blocks)
             blocks &= blocks - uint64(1)
-            alpha = minimum(falloff(entry, block)[2], MAX_ALPHA)
-            before, stop = load(light, block), load(stops, block)
-            hit = (alpha >= MIN_ALPHA) & (stop > rank)
-            weight = alpha * before
+            alpha, before = minimum(falloff(entry, block)[2], MAX_ALPHA), load(live, block)
+            weight = where(alpha >= MIN_ALPHA, alpha, 0) * before
             after = before - weight
-            store(stops, block, where(hit & (after <= MIN_LIGHT), rank, stop))
-            hit = hit & (after > MIN_LIGHT)
-            drawn |= uint64(any_lane(hit)) << block
-            weight = where(hit, weight, 0)
-            store(light, block, where(hit, after, before))
+            goes_on = after > MIN_LIGHT
+            store(live, block, where(goes_on, after, 0))
+            store(stops, block, where(goes_on, rank + 1, load(stops, block)))
+            weight = where(goes_on, weight, 0)
+            drawn |= uint64(any_lane(weight > 0)) << block
+            store(light, block, load(light, block) - weight)
             store(red, block, load(red, block) + weight * entry.red)
             store(green, block, load(green, block) + weight * entry.green)
             store(blue, block, load(blue, block) + weight * entry.blue)
@@ -183,8 +182,8 @@ def blend_backward(
             block = trailing_zeros(blocks)
             blocks &= blocks - uint64(1)
             p, q, uncapped = falloff(entry, block)
-            hit = (uncapped >= MIN_ALPHA) & (load(stops, block) > rank)
-            alpha = where(hit, minimum(uncapped, MAX_ALPHA), 0)
+            cap = where(load(stops, block) > rank, MAX_ALPHA, 0)
+            alpha = minimum(where(uncapped >= MIN_ALPHA, uncapped, 0), cap)
             before = load(light, block) / (1 - alpha)
             store(light, block, before)
             weight = alpha * before
