@@ -7,9 +7,16 @@ from typing import Any
 import httpx
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from mind2matter.errors import InputError, Mind2MatterError, NotFoundError, UnavailableError
+from mind2matter.errors import (
+    AccessError,
+    BusyError,
+    ForbiddenError,
+    InputError,
+    Mind2MatterError,
+    NotFoundError,
+    UnavailableError,
+)
 from mind2matter.logs import JOB_HEADER, current_job
-from mind2matter.refusals import AccessError, BusyError, ForbiddenError
 from mind2matter.schemas.base import Message, Problem
 
 TIMEOUT = httpx.Timeout(300, connect=5)  # seconds; a language model on a busy CPU is slow

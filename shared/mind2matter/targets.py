@@ -11,6 +11,7 @@ from transformers import AutoModel
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
 from mind2matter.hub import load_cached, load_network, load_tokenizer
+from mind2matter.pictures import on_white
 
 TEXT_SETTING = "MIND2MATTER_TEXT_TARGET"
 IMAGE_SETTING = "MIND2MATTER_IMAGE_TARGET"
@@ -40,7 +41,7 @@ def embed_images(model_id: str, images: Sequence[Image.Image]) -> np.ndarray:
     network, processor = _image_encoder(model_id)
     rows = []
     for start in range(0, len(images), BATCH):
-        batch = [_on_white(image) for image in images[start : start + BATCH]]
+        batch = [on_white(image) for image in images[start : start + BATCH]]
         pixels = processor(images=batch, return_tensors="pt")
         if network.config.model_type == "clip":
             rows.append(network.get_image_features(**pixels).pooler_output)
@@ -66,12 +67,6 @@ def _image_encoder(model_id: str) -> tuple[Any, Any]:
         AutoImageProcessor.from_pretrained, model_id, IMAGE_SETTING, backend="pil"
     )
     return network, processor
-
-
-def _on_white(image: Image.Image) -> Image.Image:
-    """Dropping the alpha channel instead would show whatever colour it hid."""
-    white = Image.new("RGBA", image.size, "white")
-    return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
 
 
 def _unit_rows(batches: list[torch.Tensor]) -> np.ndarray:

@@ -6,8 +6,7 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from mind2matter.errors import InputError
-from mind2matter.refusals import ForbiddenError
+from mind2matter.errors import ForbiddenError, InputError
 from mind2matter.settings import Settings
 from mind2matter_gateway.access import OPEN_PATHS, Caller, KeyGuard
 from tests.cluster import submit, until

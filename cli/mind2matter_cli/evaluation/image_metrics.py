@@ -2,9 +2,10 @@
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps
+from PIL import Image
 
 from mind2matter.errors import UnavailableError
+from mind2matter.pictures import square_on_white
 from mind2matter.targets import embed_images
 from mind2matter_cli.evaluation.settings import Judges
 
@@ -20,7 +21,7 @@ class ImageMetrics:
         self.score(*[Image.new("RGB", (SIZE, SIZE))] * 2)  # a judge that cannot load fails now
 
     def score(self, view: Image.Image, stimulus: Image.Image) -> dict[str, float]:
-        pair = [square_on_white(view), square_on_white(stimulus)]
+        pair = [square_on_white(view, SIZE), square_on_white(stimulus, SIZE)]
         scores = {"DINOv2 distance": 1 - _cosine(self.settings.dino_model, pair)}
         if self.lpips:
             scores["CLIP similarity"] = _cosine(self.settings.clip_model, pair)
@@ -33,11 +34,6 @@ class ImageMetrics:
 def _cosine(model_id: str, pair: list[Image.Image]) -> float:
     first, second = embed_images(model_id, pair)
     return float(first @ second)
-
-
-def square_on_white(image: Image.Image) -> Image.Image:
-    padded = ImageOps.pad(ImageOps.exif_transpose(image).convert("RGBA"), (SIZE, SIZE))
-    return Image.alpha_composite(Image.new("RGBA", padded.size, "white"), padded).convert("RGB")
 
 
 def load_lpips() -> torch.nn.Module:

@@ -12,10 +12,11 @@ from PIL import Image
 
 from mind2matter.eeg.stimuli import Stimulus
 from mind2matter.errors import InputError
+from mind2matter.pictures import square_on_white
 from mind2matter.settings import Settings
 from mind2matter_cli.evaluation import shape_metrics
 from mind2matter_cli.evaluation.figures import MOST_PICTURES, Pictures
-from mind2matter_cli.evaluation.image_metrics import SIZE, ImageMetrics, square_on_white
+from mind2matter_cli.evaluation.image_metrics import SIZE, ImageMetrics
 from mind2matter_cli.evaluation.intervals import Bootstrap
 from mind2matter_cli.evaluation.report import (
     MODEL,
@@ -116,4 +117,4 @@ def _picture(stimulus: Stimulus) -> Image.Image | None:
     if stimulus.image is None:
         return None
     with Image.open(stimulus.image) as image:
-        return square_on_white(image)
+        return square_on_white(image, SIZE)

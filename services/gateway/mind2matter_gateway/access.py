@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mind2matter.errors import InputError, Mind2MatterError
-from mind2matter.refusals import AccessError, BusyError, ForbiddenError
+from mind2matter.errors import AccessError, BusyError, ForbiddenError, InputError, Mind2MatterError
 from mind2matter.settings import Settings
 from mind2matter.web.problems import error_reply
 

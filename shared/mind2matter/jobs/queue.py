@@ -16,11 +16,10 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 from rq.serializers import JSONSerializer
 
-from mind2matter.errors import InputError, NotFoundError
+from mind2matter.errors import BusyError, InputError, NotFoundError
 from mind2matter.jobs import records, statistics
 from mind2matter.jobs.records import DUE, EXPIRING, WAITING, Record, reaching_redis, record_key
 from mind2matter.logs import about_job
-from mind2matter.refusals import BusyError
 from mind2matter.schemas.base import Problem
 from mind2matter.schemas.jobs import Order
 from mind2matter.settings import Settings

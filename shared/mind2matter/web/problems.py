@@ -8,8 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from mind2matter.errors import Mind2MatterError
-from mind2matter.refusals import BusyError
+from mind2matter.errors import BusyError, Mind2MatterError
 from mind2matter.validation import describe_faults
 
 CODES = {404: "not_found", 405: "wrong_method", 413: "too_large", 415: "wrong_content_type"}

@@ -46,9 +46,14 @@ def connect(lsl, outlet):
     return EEGInlet(lsl, find_stream(lsl, "EEG", outlet.name, PATIENCE), PATIENCE, MUSE, None)
 
 
+def connections():
+    return {(link.laddr, link.raddr) for link in psutil.Process().net_connections() if link.raddr}
+
+
 def test_a_replayed_muse_run_gives_the_epochs_of_its_file(lsl, real_data):
     recording = read_recording(sorted(real_data.glob("muse-n170/subject1/*.csv"))[5])
     expected, _ = recording.cut(["2"], -0.1, 0.8, latency=0.02)
+    earlier = connections()  # such as an idle one to the model hub, from another test
     player = Player(lsl, recording, "run")
     names = {"eeg_name": "run", "markers_name": "run-markers"}
     eeg, markers = open_streams(lsl, MUSE, **names, with_markers=True, unit=None, patience=PATIENCE)
@@ -56,7 +61,7 @@ def test_a_replayed_muse_run_gives_the_epochs_of_its_file(lsl, real_data):
     with ThreadPoolExecutor() as threads:
         threads.submit(player.play, 60)
         epochs = np.stack(list(islice(listener.epochs(PATIENCE), len(expected) - 1)))
-        peers = {link.raddr.ip for link in psutil.Process().net_connections() if link.raddr}
+        peers = {far.ip for _, far in connections() - earlier}
     assert peers == {"127.0.0.1"}
     assert (eeg.unit, listener.tmin - 0.02) == ("uV", pytest.approx(expected.tmin))
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mind2matter import Client
-from mind2matter.refusals import AccessError
+from mind2matter.errors import AccessError
 from tests.cluster import Cluster
 
 KEY = "a-key-for-the-tests"

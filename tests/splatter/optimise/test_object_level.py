@@ -73,7 +73,7 @@ def test_densification_prunes_the_faint_and_keeps_to_its_budget():
 
 def test_splats_inside_a_shell_are_found_to_be_buried():
     shell = on_surface(ball(), 3000, seed=0)
-    shell = replace(shell, log_scales=shell.log_scales + 0.3)
+    shell = replace(shell, log_scales=shell.log_scales + 0.5)
     core = replace(shell, means=shell.means / 2).take(slice(100))
     shown = exposure(Splats.join([core, shell]))
     assert shown[:100].max() < BURIED

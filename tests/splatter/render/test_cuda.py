@@ -36,7 +36,7 @@ def test_a_missing_gpu_is_refused_at_start(one_gpu):
 
 def test_another_version_of_gsplat_is_refused_at_start(one_gpu, monkeypatch):
     monkeypatch.setattr(cuda, "GSPLAT", "0.1")
-    with pytest.raises(UnavailableError, match=r"pip install 'mind2matter\[gpu\]'"):
+    with pytest.raises(UnavailableError, match=r"pip install '\.\[gpu\]'"):
         warm_up("cuda")
 
 

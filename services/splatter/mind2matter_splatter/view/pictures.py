@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps
+from PIL import Image
 from torch import Tensor
 
 from mind2matter.errors import InputError
+from mind2matter.pictures import square_on_white
 
 PLAIN_WHITE = 0.25  # a pixel that is nearer to white than this counts as background
 
@@ -25,12 +26,9 @@ def read_picture(path: Path, side: int) -> Tensor:
     """A stimulus, whole and upright, on a white square."""
     try:
         with Image.open(path) as file:
-            image = ImageOps.exif_transpose(file).convert("RGBA")
+            return as_tensor(square_on_white(file, side))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError("bad_stimuli", f"{path} is not a usable image: {error}") from error
-    square = ImageOps.pad(image, (side, side), Image.Resampling.LANCZOS)
-    white = Image.new("RGBA", square.size, "white")
-    return as_tensor(Image.alpha_composite(white, square).convert("RGB"))
 
 
 def picture_fingerprint(path: Path) -> str:
