@@ -52,7 +52,9 @@ def splats() -> Iterator[Row]:
     warm_up("cpu")
     before = peak()
     for count in 100_000, 1_000_000:
-        seconds = statistics.median(timings(rasterize, make_scene(surface, count, 512), 2)) / 1000
+        scene = make_scene(surface, count, 512)
+        seconds = statistics.median(ms for _ in range(3) for ms in timings(rasterize, scene, 2))
+        seconds /= 1000
         yield f"{count:,} splats at 512 px, forward and backward", seconds, peak() - before
 
 
