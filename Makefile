@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 EVAL_VENV := .venv-eval
-TIMED := jobs client page decode_latency caption training eeg_input distillation growth export operations workers
+TIMED := jobs client page view decode_latency caption training eeg_input distillation growth export operations workers
 
 .PHONY: install demo test test-slow test-eval test-gpu bench gallery lint constraints
 
