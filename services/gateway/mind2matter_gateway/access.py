@@ -14,7 +14,7 @@ from mind2matter.errors import AccessError, BusyError, ForbiddenError, InputErro
 from mind2matter.settings import Settings
 from mind2matter.web.problems import error_reply
 
-OPEN_PATHS = {"/", "/docs", "/openapi.json", "/example", "/healthz", "/readyz"}
+OPEN_PATHS = {"/", "/docs", "/favicon.ico", "/openapi.json", "/example", "/healthz", "/readyz"}
 OPEN_FOLDER = "/page/"
 
 

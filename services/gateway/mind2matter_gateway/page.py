@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, FileSystemLoader
 
@@ -70,5 +70,10 @@ def add_page(app: FastAPI) -> None:
     @app.get("/docs", include_in_schema=False)
     def reference() -> HTMLResponse:
         return render("reference.html")
+
+    @app.get("/favicon.ico", include_in_schema=False)
+    def icon() -> RedirectResponse:
+        """A browser asks for this beside JSON, which can name no icon."""
+        return RedirectResponse("/page/icon.svg")
 
     app.mount("/page", _Assets(directory=FOLDER))
