@@ -22,6 +22,7 @@ from mind2matter_splatter.optimise.resuming import Checkpoint, Journal
 from mind2matter_splatter.optimise.scene_level import refine_scene
 from mind2matter_splatter.priors import load_object_prior, load_scene_prior
 from mind2matter_splatter.rehearsal import rehearse
+from mind2matter_splatter.render import rasteriser_name
 from mind2matter_splatter.reporting import Preview, Progress, Reporter
 from mind2matter_splatter.scene_files import write_scene
 from mind2matter_splatter.splats import Splats
@@ -115,7 +116,7 @@ class SceneBuilder:
         provenance = Provenance(
             prior=self.object_prior.name,
             scene_prior=self.scene_prior.name if whole else None,
-            rasteriser="gsplat" if torch.device(self.device).type == "cuda" else "numba",
+            rasteriser=rasteriser_name(self.device),
             sources=[source for i, source in enumerate(sources) if source not in sources[:i]],
             quality=quality,
             seed=seed,

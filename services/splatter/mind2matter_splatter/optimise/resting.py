@@ -122,6 +122,11 @@ def _raised(part: Part, height: float) -> Part:
     return part.moved(torch.tensor([0, height, 0]))
 
 
+def _shrunk(part: Part, factor: float) -> Part:
+    """Scaled about its foot."""
+    return part.moved(torch.tensor([0, float(part.size[1]) * (factor - 1) / 2, 0]), factor)
+
+
 def _carried(part: Part, host_box: Box, host: Part) -> Part:
     """Keep a part's place on its host, which has shrunk and moved since the layout was made."""
     foot = part.centre.cpu() - torch.tensor([0, float(part.size[1]) / 2, 0])
@@ -169,10 +174,8 @@ def _walled_in(part: Part, host: Part) -> bool:
 
 def _enclosed(part: Part, host: Part) -> Part:
     """The part kept under the roof of a host that came out lower than its box."""
-    height = float(part.size[1])
     room = float(host.bottom + (1 - SHALLOW / 2) * host.size[1] - part.bottom)
-    factor = min(1, max(room / height, LEAST_SHRINK))
-    return part.moved(torch.tensor([0, height * (factor - 1) / 2, 0]), factor)
+    return _shrunk(part, min(1, max(room / float(part.size[1]), LEAST_SHRINK)))
 
 
 def _emerging(part: Part, host: Part) -> Part:
@@ -201,4 +204,4 @@ def _sheltered(part: Part, cover: Part) -> Part:
     best = cost.argmin()
     factor = float(headroom[best]) if headroom[best] >= LEAST_SHRINK else 1.0
     x, z = spots.shifts[best]
-    return part.moved(torch.tensor([x, height * (factor - 1) / 2, z]), factor)
+    return _shrunk(part, factor).moved(torch.tensor([x, 0, z]))

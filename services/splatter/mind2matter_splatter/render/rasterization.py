@@ -66,6 +66,11 @@ def rasterize(
     return torch.cat([part[0] for part in parts], -1)[..., :D], *parts[0][1:]
 
 
+def rasteriser_name(device: str) -> str:
+    """What `rasterize` uses on `device`, for a result's provenance."""
+    return "gsplat" if torch.device(device).type == "cuda" else "numba"
+
+
 def warm_up(device: str) -> None:
     """Compile or load the kernels for `device` now, or raise `UnavailableError` saying why not."""
     if torch.device(device).type == "cuda":

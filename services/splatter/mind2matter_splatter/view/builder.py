@@ -21,6 +21,7 @@ from mind2matter_splatter.optimise.part import Part, Shape, fit
 from mind2matter_splatter.optimise.resuming import Checkpoint, Journal
 from mind2matter_splatter.optimise.start import on_surface
 from mind2matter_splatter.priors.weights import Placement
+from mind2matter_splatter.render import rasteriser_name
 from mind2matter_splatter.reporting import Preview, Progress, Reporter
 from mind2matter_splatter.scene import Scene, enough_memory
 from mind2matter_splatter.scene_files import write_scene
@@ -126,7 +127,7 @@ class ViewBuilder:
         files = write_scene([part.placed()], [], quality, folder, writing)
         provenance = Provenance(
             prior=CodePrior.name,
-            rasteriser="gsplat" if splats.means.is_cuda else "numba",
+            rasteriser=rasteriser_name(self.settings.device),
             sources=route.card.sources,
             quality=quality,
             seed=seed,
